@@ -1,0 +1,3 @@
+from cslt.app.cli import main
+
+main()

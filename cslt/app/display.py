@@ -1,0 +1,71 @@
+"""Show a flagged turn in a terminal. Brackets mark the doubt, so that it reads without colour too."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from cslt import progress
+from detectors import FlaggedTargetWord, FlaggedWord, Flags, Span
+
+DOUBT = "bold red"
+CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+class Display:
+    def __init__(self) -> None:
+        self._console = Console(highlight=False)
+
+    def show(self, name: str, parts: Iterable[Flags]) -> None:
+        """Print each stretch of a recording's speech as it arrives."""
+        shown = 0
+        for shown, part in enumerate(parts, 1):
+            start = part.words[0].start
+            self._print(
+                name if shown == 1 or start is None else f"{name} at {start // 60:.0f}:{int(start % 60):02}",
+                _rows(part),
+            )
+        if not shown:
+            self._print(name, [("heard", Text("no speech", "dim"))])
+
+    def _print(self, heading: str, rows: Sequence[tuple[str, Text]]) -> None:
+        with progress.cleared():
+            self._console.print(Text(_printable(heading), "bold"), soft_wrap=True)
+            for label, text in rows:
+                self._print_row(Text(f"  {label:<12}", "dim"), text)
+            self._console.print()
+
+    def _print_row(self, label: Text, text: Text) -> None:
+        if self._console.is_terminal:
+            row = Table.grid()
+            row.add_column(no_wrap=True)
+            row.add_column(overflow="fold")
+            row.add_row(label, text)
+            self._console.print(row)
+        else:
+            self._console.print(label + text, soft_wrap=True)
+
+
+def _rows(flags: Flags) -> list[tuple[str, Text]]:
+    rows = [("heard", _marked(flags.words)), ("translated", _marked(flags.target_words or ()))]
+    if not flags.is_english:
+        return [*rows, ("warning", Text("this does not sound like English, so neither line can be trusted", DOUBT))]
+    return [*rows, *(("doubtful", _explained(span)) for span in flags.spans)]
+
+
+def _marked(words: Sequence[FlaggedWord | FlaggedTargetWord]) -> Text:
+    runs = groupby(words, key=lambda word: word.flagged)
+    texts = ((flagged, _printable(" ".join(word.text for word in run))) for flagged, run in runs)
+    return Text(" ").join(Text(f"[{text}]", DOUBT) if flagged else Text(text) for flagged, text in texts)
+
+
+def _explained(span: Span) -> Text:
+    perhaps = f"; perhaps {' / '.join(span.alternatives)}" if span.alternatives else ""
+    return Text(_printable(f"[{span.text}] {min(span.p_error, 0.99):.0%} likely misheard{perhaps}"))
+
+
+def _printable(text: str) -> str:
+    return CONTROL.sub("\ufffd", text)

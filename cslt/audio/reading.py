@@ -1,0 +1,143 @@
+"""Any recording as a stream of mono blocks at 16 kHz."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import dataclass
+from itertools import chain, groupby
+from pathlib import Path
+from typing import IO, TypeAlias
+
+import av
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cslt.errors import InputError
+from cslt.values import SAMPLE_RATE, Samples, Seconds
+
+File: TypeAlias = str | os.PathLike[str] | IO[bytes]
+
+BLOCK = 5 * SAMPLE_RATE
+RATES = range(1_000, 768_001)
+MOST_CHANNELS = 64
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """A part of a file, as a manifest's `offset` and `duration` name it."""
+
+    file: File
+    start: Seconds
+    duration: Seconds | None = None
+
+
+Audio: TypeAlias = File | Excerpt | tuple[ArrayLike, int]
+
+
+def read_blocks(audio: Audio) -> Iterator[Samples]:
+    """Decode a path, an open file or `(samples, rate)` a few seconds at a time."""
+    if isinstance(audio, Excerpt):
+        yield from _excerpt(read_blocks(audio.file), audio)
+        return
+    if isinstance(audio, np.ndarray):
+        raise InputError("samples need their rate: pass (samples, rate)")
+    name = "the samples" if isinstance(audio, tuple) else name_of(audio)
+    try:
+        yield from _resample(_array_frames(*audio) if isinstance(audio, tuple) else _file_frames(audio))
+    except av.FFmpegError as error:
+        raise InputError(f"{name}: not audio that can be decoded ({error.strerror})") from error
+    except OSError as error:
+        raise InputError(f"{name}: {error.strerror or error}") from error
+    except ValueError as error:
+        raise InputError(f"{name}: {error}") from error
+
+
+def read_samples(audio: Audio) -> Samples:
+    return np.concatenate([np.zeros(0, np.float32), *read_blocks(audio)])
+
+
+def duration_of(audio: Path | Excerpt) -> Seconds | None:
+    """What the file's header claims, which is good enough for a progress bar."""
+    if isinstance(audio, Excerpt):
+        return audio.duration
+    if audio.is_file():  # a pipe can be read only once
+        with suppress(av.FFmpegError, OSError, ValueError), _opened(audio) as container:
+            return container.duration and container.duration / av.time_base
+    return None
+
+
+def name_of(file: File) -> str:
+    return os.fspath(file) if isinstance(file, str | os.PathLike) else str(getattr(file, "name", "the open file"))
+
+
+@contextmanager
+def _opened(file: File) -> Iterator[av.container.InputContainer]:
+    if isinstance(file, str | os.PathLike) and os.path.isfile(file) and not os.path.getsize(file):
+        raise ValueError("the file is empty")
+    # FFmpeg gets an open file and no protocols, so neither a name nor a playlist can make it fetch anything.
+    with (
+        open(file, "rb") if isinstance(file, str | os.PathLike) else nullcontext(file) as opened,
+        av.open(opened, "r", options={"protocol_whitelist": "none"}, metadata_errors="ignore") as container,
+    ):
+        yield container
+
+
+def _file_frames(file: File) -> Iterator[av.AudioFrame]:
+    with _opened(file) as container:
+        if not container.streams.audio:
+            raise ValueError("it has no sound track")
+        for packet in container.demux(container.streams.audio[0]):
+            with suppress(av.InvalidDataError):  # a cut-off file ends in half a packet
+                yield from packet.decode()
+
+
+def _array_frames(samples: ArrayLike, rate: int) -> Iterator[av.AudioFrame]:
+    array = np.asarray(samples)
+    if rate not in RATES:
+        raise ValueError(f"a rate of {rate!r} is not between {RATES[0]} and {RATES[-1]} Hz")
+    if not array.size:
+        return
+    channels = np.atleast_2d(array.T if array.ndim == 2 and array.shape[0] > array.shape[1] else array)
+    if channels.ndim != 2 or len(channels) > MOST_CHANNELS:
+        raise ValueError(f"an array of shape {array.shape} is not sound")
+    silence, full_scale = 0.0, 1.0
+    if array.dtype.kind in "iu":
+        full_scale = 2.0 ** (8 * array.dtype.itemsize - 1)
+        silence = full_scale if array.dtype.kind == "u" else 0.0
+    for start in range(0, channels.shape[1], BLOCK):
+        mono = _mix((channels[:, start : start + BLOCK].astype(np.float32) - silence) / full_scale)
+        frame = av.AudioFrame.from_ndarray(mono[None], format="fltp", layout="mono")
+        frame.sample_rate = int(rate)
+        yield frame
+
+
+def _resample(frames: Iterable[av.AudioFrame]) -> Iterator[Samples]:
+    # Files that were joined can change rate or layout midway, which one resampler cannot follow.
+    for _, run in groupby(frames, key=lambda frame: (frame.format.name, frame.layout.name, frame.sample_rate)):
+        # Interleaved, because PyAV cannot hold planar frames of more than seven channels.
+        resampler = av.AudioResampler("flt", rate=SAMPLE_RATE, frame_size=BLOCK)
+        for frame in chain(run, [None]):
+            for block in resampler.resample(frame):
+                yield _mix(block.to_ndarray().reshape(block.samples, -1).T)
+
+
+def _mix(channels: np.ndarray) -> Samples:
+    if not np.isfinite(channels).all():
+        raise ValueError("some samples are not finite numbers")
+    mean: Samples = channels.mean(axis=0)
+    power = np.square(channels).mean(axis=1)
+    cancelled = np.square(mean).mean() < 0.1 * power.mean() / len(channels)  # as when one channel is wired inverted
+    return channels[power.argmax()].copy() if cancelled else mean
+
+
+def _excerpt(blocks: Iterable[Samples], excerpt: Excerpt) -> Iterator[Samples]:
+    skip = round(excerpt.start * SAMPLE_RATE)
+    stop = None if excerpt.duration is None else skip + round(excerpt.duration * SAMPLE_RATE)
+    position = 0
+    for block in blocks:
+        yield block[max(skip - position, 0) : None if stop is None else stop - position]
+        position += len(block)
+        if stop is not None and position >= stop:
+            return
+    if position < skip:
+        raise InputError(f"{name_of(excerpt.file)}: it ends before the offset of {excerpt.start:g} s")

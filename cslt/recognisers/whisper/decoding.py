@@ -1,0 +1,76 @@
+"""Decode clips in a short window, and again in the full one where that goes wrong.
+
+Whisper was trained on 30 s windows, and its encoder spends most of its time on the padding. It does as
+well with less, as long as a few seconds of silence follow the speech; without them it repeats itself.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import ceil
+
+import numpy as np
+
+from cslt.recognisers.whisper.model import LONGEST_OUTPUT, Beam, WhisperModel
+from cslt.recognisers.whisper.spectrogram import FRAMES_PER_SECOND, pad_to
+from cslt.recognisers.whisper.words import detokenise
+from cslt.text.repetition import longest_repeat
+from cslt.text.tokens import tokenise
+
+SHORTEST_WINDOW, FULL_WINDOW, WINDOW_STEP, LEAST_PADDING = 15, 30, 5, 4  # seconds
+TOKENS_PER_SECOND, SPARE_TOKENS = 8, 12  # more than anyone says
+SUSPICIOUS_REPEAT = 4  # words
+SPELLING = 3  # characters to a token; ordinary English has over 4
+
+
+@dataclass(frozen=True)
+class Decoding:
+    mel: np.ndarray
+    states: np.ndarray
+    beam: Beam
+
+
+def decode(model: WhisperModel, mels: Sequence[np.ndarray]) -> list[Decoding]:
+    decodings: dict[int, Decoding] = {}
+    for window in set(map(_window, mels)):
+        batch = {index: mel for index, mel in enumerate(mels) if _window(mel) == window}
+        decodings |= zip(batch, _decode(model, list(batch.values()), window), strict=True)
+    return [_without_loops(model, _with_spelling(model, decodings[index])) for index in range(len(mels))]
+
+
+def _decode(model: WhisperModel, mels: Sequence[np.ndarray], window: int) -> list[Decoding]:
+    states = [model.encode(pad_to(mel, window)) for mel in mels]
+    return list(map(Decoding, mels, states, model.search(states, max(map(_most_tokens, mels)))))
+
+
+def _with_spelling(model: WhisperModel, decoding: Decoding) -> Decoding:
+    """Without timestamps, Whisper runs spelled letters and digits together, and loses some: "ci and dy"."""
+    tokens = decoding.beam.best.tokens
+    if len("".join(tokens)) >= SPELLING * len(tokens):
+        return decoding
+    [beam] = model.search([decoding.states], _most_tokens(decoding.mel) + 2, timestamps=True)
+    return replace(decoding, beam=beam.backed_by(decoding.beam))
+
+
+def _without_loops(model: WhisperModel, decoding: Decoding) -> Decoding:
+    """People repeat themselves too, so a repeat stands if the full window hears it and it has an end."""
+    repeats = longest_repeat(tokenise(detokenise(decoding.beam.best.tokens))) >= SUSPICIOUS_REPEAT
+    if (repeats or _runs_away(decoding)) and _window(decoding.mel) < FULL_WINDOW:
+        [decoding] = _decode(model, [decoding.mel], FULL_WINDOW)
+    if _runs_away(decoding):
+        [beam] = model.search([decoding.states], _most_tokens(decoding.mel), forbid_repeats=True)
+        return replace(decoding, beam=beam)
+    return decoding
+
+
+def _window(mel: np.ndarray) -> int:
+    """In steps, so that clips of about the same length can share a batch."""
+    needed = mel.shape[1] / FRAMES_PER_SECOND + LEAST_PADDING
+    return min(max(ceil(needed / WINDOW_STEP) * WINDOW_STEP, SHORTEST_WINDOW), FULL_WINDOW)
+
+
+def _most_tokens(mel: np.ndarray) -> int:
+    return min(SPARE_TOKENS + TOKENS_PER_SECOND * mel.shape[1] // FRAMES_PER_SECOND, LONGEST_OUTPUT)
+
+
+def _runs_away(decoding: Decoding) -> bool:
+    return len(decoding.beam.best.tokens) >= _most_tokens(decoding.mel)

@@ -1,0 +1,97 @@
+"""Whisper's encoder and decoder on CTranslate2, in this package's terms."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import ctranslate2
+import numpy as np
+
+from cslt.checkpoints import load_model, model_folder, read_vocabulary
+
+BEAM = 10  # twice the usual width: rivals are the best evidence of an error, and cost little
+LONGEST_OUTPUT = 224  # tokens: half of the decoder's context
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    tokens: list[str]
+    mean_log_probability: float
+    share: float  # of the whole beam's probability
+
+
+@dataclass(frozen=True)
+class Beam:
+    """The hypotheses for one clip, best first."""
+
+    hypotheses: list[Hypothesis]
+    p_no_speech: float
+
+    @property
+    def best(self) -> Hypothesis:
+        return self.hypotheses[0]
+
+    def backed_by(self, other: "Beam") -> "Beam":
+        halved = [replace(each, share=each.share / 2) for each in (*self.hypotheses, *other.hypotheses)]
+        return Beam(halved, self.p_no_speech)
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """Given tokens against a clip: the probability of each, and the encoder step at which each begins."""
+
+    probabilities: list[float]
+    starts: np.ndarray  # with one more, for the end of the text
+
+
+class WhisperModel:
+    def __init__(self, model: str | Path) -> None:
+        folder = model_folder(model)
+        self._model = load_model(ctranslate2.models.Whisper, folder, str(model))
+        self._ids = {token: index for index, token in enumerate(read_vocabulary(folder))}
+        self.bands: int = self._model.n_mels
+        self.is_multilingual: bool = self._model.is_multilingual
+        task = ["<|en|>", "<|transcribe|>"] if self.is_multilingual else []
+        self._start = [self._ids[token] for token in ("<|startoftranscript|>", *task)]
+
+    def encode(self, mel: np.ndarray) -> np.ndarray:
+        """Steps by features. One clip at a time, since a batch outgrows the processor's cache."""
+        return np.array(self._model.encode(_batch([mel])))[0]
+
+    def search(
+        self, states: Sequence[np.ndarray], most_tokens: int, timestamps: bool = False, forbid_repeats: bool = False
+    ) -> list[Beam]:
+        """Timestamps are off by default: they fill the beam with the same words at slightly different times."""
+        prompt = self._start if timestamps else [*self._start, self._ids["<|notimestamps|>"]]
+        results = self._model.generate(
+            _batch(states),
+            [prompt] * len(states),
+            beam_size=BEAM,
+            num_hypotheses=BEAM,
+            max_length=2 * most_tokens,  # CTranslate2 halves it
+            no_repeat_ngram_size=4 if forbid_repeats else 0,
+            return_scores=True,
+            return_no_speech_prob=True,
+        )
+        return [Beam(_hypotheses(result.sequences, result.scores), result.no_speech_prob) for result in results]
+
+    def align(self, states: np.ndarray, tokens: Sequence[str], frames: int) -> Alignment:
+        [result] = self._model.align(_batch([states]), self._start, [[self._ids[token] for token in tokens]], frames)
+        indices, steps = np.transpose(result.alignments)
+        starts = steps[np.searchsorted(indices, range(len(tokens) + 1)).clip(max=len(steps) - 1)]
+        return Alignment(result.text_token_probs, starts)
+
+    def p_english(self, states: np.ndarray) -> float:
+        """Only a multilingual model can say."""
+        return float(dict(self._model.detect_language(_batch([states]))[0])["<|en|>"])
+
+
+def _hypotheses(sequences: list[list[str]], mean_log_probabilities: list[float]) -> list[Hypothesis]:
+    totals = np.multiply(mean_log_probabilities, [len(tokens) or 1 for tokens in sequences])
+    shares = np.exp(totals - np.logaddexp.reduce(totals)).tolist()
+    texts = [[token for token in tokens if not token.startswith("<|")] for tokens in sequences]
+    return list(map(Hypothesis, texts, mean_log_probabilities, shares))
+
+
+def _batch(arrays: Sequence[np.ndarray]) -> ctranslate2.StorageView:
+    return ctranslate2.StorageView.from_array(np.ascontiguousarray(np.stack(arrays)))

@@ -1,0 +1,53 @@
+"""Join Whisper's tokens into words with times and confidences."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from statistics import fmean
+
+import numpy as np
+from tokenizers.decoders import ByteLevel
+
+from cslt.recognisers.whisper.model import Alignment
+from cslt.recognisers.whisper.spectrogram import FRAMES_PER_SECOND
+from cslt.values import Clip, Word
+
+FRAMES_PER_STEP = 2  # the encoder halves the frame rate
+PUNCTUATION = "\"'\u201c\u201d\u2018\u2019\u00bf\u00a1()[]{}-\u2014.,!?:;\u2026 "
+
+detokenise = ByteLevel().decode
+
+
+def join_tokens(tokens: Sequence[str], alignment: Alignment, mel: np.ndarray, clip: Clip) -> list[Word]:
+    first_frames = alignment.starts * FRAMES_PER_STEP
+    audible = _audible(mel)
+    words = []
+    for whole in _split_at_spaces(tokens):
+        spoken = _without_punctuation(tokens, whole)
+        frames = _trim(range(first_frames[spoken.start], first_frames[spoken.stop]), audible)
+        start, end = (round(clip.start + frame / FRAMES_PER_SECOND, 2) for frame in (frames.start, frames.stop))
+        own = tuple(alignment.probabilities[spoken.start : spoken.stop])
+        if text := "".join(detokenise(tokens[whole.start : whole.stop]).split()):
+            words.append(Word(text, start, end, fmean(own), own))
+    return words
+
+
+def _split_at_spaces(tokens: Sequence[str]) -> Iterator[range]:
+    starts = [index for index, token in enumerate(tokens) if index == 0 or detokenise([token])[:1].isspace()]
+    return (range(start, stop) for start, stop in pairwise([*starts, len(tokens)]))
+
+
+def _without_punctuation(tokens: Sequence[str], word: range) -> range:
+    spoken = [index for index in word if detokenise([tokens[index]]).strip(PUNCTUATION)] or word
+    return range(spoken[0], spoken[-1] + 1)
+
+
+def _audible(mel: np.ndarray) -> np.ndarray:
+    level = mel.max(axis=0)
+    quiet, loud = np.percentile(level, [5, 95])
+    return np.asarray(level > quiet + 0.25 * (loud - quiet))
+
+
+def _trim(frames: range, audible: np.ndarray) -> range:
+    """The warping gives every pause to some word: take it back."""
+    sounding = np.flatnonzero(audible[frames.start : frames.stop])
+    return frames[sounding[0] : sounding[-1] + 1] if len(sounding) else frames

@@ -1,0 +1,99 @@
+"""Any CTranslate2 translation model, with token scores and word alignments from its attention."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import ctranslate2
+import numpy as np
+
+from cslt.checkpoints import load_model, model_folder, read_vocabulary
+from cslt.errors import InputError
+from cslt.text.repetition import longest_repeat
+from cslt.translators.prompts import prompt_for
+from cslt.translators.subwords import load_subwords
+from cslt.values import TargetWord
+
+BEAM = 2
+BATCH_TOKENS = 512
+LOOP = 4  # repeated tokens beyond those that the source repeats
+SHARE_OF_STRONGEST = 0.5  # the attention that makes a word a source, against the most attended one
+
+
+class NeuralTranslator:
+    def __init__(self, model: str | Path, to: str) -> None:
+        self.name = str(model)
+        folder = model_folder(model)
+        self._model = load_model(ctranslate2.Translator, folder, self.name)
+        self._subwords = load_subwords(folder)
+        vocabulary = set(read_vocabulary(folder, "source"))
+        try:
+            self._prompt = prompt_for(to, vocabulary, self._subwords)
+        except LookupError:
+            raise InputError(f"{model}: this model does not translate into {to!r}") from None
+        # Models from Marian and fairseq add the end of the source themselves; those from OpenNMT want none.
+        adds_its_own = json.loads((folder / "config.json").read_bytes()).get("add_source_eos")
+        self._ending = [] if adds_its_own or "<blank>" in vocabulary else ["</s>"]
+
+    def translate(self, sentence: str) -> list[TargetWord]:
+        return self.translate_batch([sentence])[0]
+
+    def translate_batch(self, sentences: Sequence[str]) -> list[list[TargetWord]]:
+        pieces = [[self._subwords.split(word) for word in sentence.split()] for sentence in sentences]
+        sources = [
+            [*self._prompt.source, *(piece for word in words for piece in word), *self._ending] for words in pieces
+        ]
+        results = [
+            self._search([source], no_repeat_ngram_size=3)[0] if _loops(source, result.hypotheses[0]) else result
+            for source, result in zip(sources, self._search(sources), strict=True)
+        ]
+        targets = [result.hypotheses[0] for result in results]
+        scores = self._model.score_batch(sources, targets, max_batch_size=BATCH_TOKENS, batch_type="tokens")
+        return [
+            self._words(words, result, np.exp(score.log_probs))
+            for words, result, score in zip(pieces, results, scores, strict=True)
+        ]
+
+    def _search(self, sources: list[list[str]], **options: int) -> list[Any]:
+        results: list[Any] = self._model.translate_batch(
+            sources,
+            [self._prompt.target] * len(sources) if self._prompt.target else None,
+            beam_size=BEAM,
+            max_decoding_length=max(map(_longest_target, sources), default=1),
+            max_batch_size=BATCH_TOKENS,
+            batch_type="tokens",
+            disable_unk=True,
+            return_attention=True,
+            **options,
+        )
+        return results
+
+    def _words(self, source_words: list[list[str]], result: Any, probabilities: np.ndarray) -> list[TargetWord]:
+        owners = np.repeat(range(len(source_words)), [len(word) for word in source_words]).astype(int)
+        attention = np.array(result.attention[0])[:, len(self._prompt.source) :][:, : len(owners)]
+        tokens = result.hypotheses[0]
+        words = []
+        for positions in self._group(tokens):
+            weights = np.bincount(owners, attention[positions].sum(axis=0))
+            sources = np.flatnonzero(weights >= SHARE_OF_STRONGEST * weights.max(initial=0))
+            for text in self._subwords.join([tokens[position] for position in positions]).split():
+                words.append(TargetWord(text, tuple(sources.tolist()), tuple(probabilities[positions].tolist())))
+        return words
+
+    def _group(self, tokens: list[str]) -> list[list[int]]:
+        """The positions of each word's tokens: a token opens a word if it puts a space after the one before."""
+        groups: list[list[int]] = []
+        for position in range(len(self._prompt.target), len(tokens)):
+            if not groups or " " in self._subwords.join(["a", tokens[position]]):
+                groups.append([])
+            groups[-1].append(position)
+        return groups
+
+
+def _longest_target(source: list[str]) -> int:
+    return 3 * len(source) + 8
+
+
+def _loops(source: list[str], target: list[str]) -> bool:
+    return len(target) >= _longest_target(source) or longest_repeat(target) >= 2 * longest_repeat(source) + LOOP

@@ -1,0 +1,110 @@
+"""What the pipeline hands on: words heard, words translated, and the turn that holds them."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, TypeAlias
+
+if TYPE_CHECKING:
+    import numpy as np
+
+Seconds: TypeAlias = float
+Samples: TypeAlias = "np.ndarray"  # mono float32 in [-1, 1], at SAMPLE_RATE
+
+SAMPLE_RATE = 16_000
+
+
+@dataclass(frozen=True, slots=True)
+class Rival:
+    """What the recogniser nearly wrote in a word's place: no word, one, or several."""
+
+    text: str
+    probability: float
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """A recognised word, with its punctuation. Whatever the recogniser did not report is None."""
+
+    text: str
+    start: Seconds | None = None
+    end: Seconds | None = None
+    confidence: float | None = None
+    token_probabilities: tuple[float, ...] | None = None
+    rivals: tuple[Rival, ...] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class TargetWord:
+    """A translated word. `sources` are the positions of the words that it came from."""
+
+    text: str
+    sources: tuple[int, ...] = ()
+    token_probabilities: tuple[float, ...] | None = None
+
+    def after(self, source_words: int) -> "TargetWord":
+        """The same word, once that many source words stand before its own."""
+        return TargetWord(self.text, tuple(source + source_words for source in self.sources), self.token_probabilities)
+
+
+@dataclass(frozen=True, slots=True)
+class Translation:
+    words: tuple[TargetWord, ...]
+    translator: str
+    language: str
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Clip:
+    """A stretch of sound, and where it starts in its recording."""
+
+    samples: Samples = field(repr=False)
+    start: Seconds = 0.0
+
+    @property
+    def end(self) -> Seconds:
+        return self.start + len(self.samples) / SAMPLE_RATE
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    """The speech between two long pauses, 30 s at most."""
+
+    words: tuple[Word, ...]
+    translation: Translation | None = None
+    clip: Clip | None = field(default=None, compare=False)
+    is_english: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """One recording, recognised and translated, with the recogniser's name and the target language."""
+
+    segments: tuple[Segment, ...]
+    recogniser: str | None = None
+    to: str | None = None
+
+    @property
+    def words(self) -> tuple[Word, ...]:
+        return tuple(word for segment in self.segments for word in segment.words)
+
+    @property
+    def target_words(self) -> tuple[TargetWord, ...]:
+        """The translation's words, with `sources` counted in `words`."""
+        targets: list[TargetWord] = []
+        before = 0
+        for segment in self.segments:
+            if segment.translation:
+                targets += (target.after(before) for target in segment.translation.words)
+            before += len(segment.words)
+        return tuple(targets)
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+    @property
+    def translation(self) -> str | None:
+        return " ".join(word.text for word in self.target_words) if self.to else None
+
+    @property
+    def is_english(self) -> bool:
+        return all(segment.is_english for segment in self.segments)

@@ -1,0 +1,59 @@
+"""The whole graph: the CRF for words, a network for gaps, and a calibration for each and for the utterance."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import onnx
+
+from detectors.model.chain import Chain
+from detectors.model.graph import END, Batch, Tensor
+from detectors.model.network import Network, Scaler
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """Platt's: a line through the log odds."""
+
+    slope: float
+    intercept: float
+
+    def __call__(self, graph: Batch, logits: Tensor) -> Tensor:
+        return graph.Sigmoid(graph.Add(graph.Mul(logits, self.slope), self.intercept))
+
+
+@dataclass(frozen=True)
+class Scorer:
+    columns: int
+    emissions: Callable[[Batch, Tensor], Tensor]
+    chain: Chain
+    gap_scaler: Scaler
+    gap_network: Network
+    word_calibration: Calibration
+    gap_calibration: Calibration
+    utterance_calibration: Calibration
+
+    def to_onnx(self) -> onnx.ModelProto:
+        graph = Batch(self.columns)
+        words = self.word_calibration(graph, self.chain.error_logits(graph, self.emissions(graph, graph.features)))
+        gap_logits = self.gap_network(graph, graph.around_gaps(self.gap_scaler(graph, graph.features)))
+        gaps = self.gap_calibration(graph, gap_logits)
+        utterance = self.utterance_calibration(graph, utterance_logit(graph, words, gaps))
+        return graph.model(
+            {
+                "p_error": (graph.Gather(words, 0, axis=2), ["batch", "words"]),
+                "p_error_after_correct": (graph.Gather(words, 1, axis=2), ["batch", "words"]),
+                "p_missing": (graph.Squeeze(gaps, [2]), ["batch", "gaps"]),
+                "p_utterance_error": (graph.Squeeze(utterance, [1, 2]), ["batch"]),
+            }
+        )
+
+
+def utterance_logit(graph: Batch, words: Tensor, gaps: Tensor) -> Tensor:
+    """The log odds of any error: right throughout means each word right after a right one, and no gap missing one."""
+    first, later = graph.Slice(words, [0, 0], [1, 1], [1, 2]), graph.Slice(words, [1, 1], [END, 2], [1, 2])
+    word_risks = graph.Where(graph.is_word, graph.Concat(first, later, axis=1), 0.0)
+    gap_risks = graph.Where(graph.Pad(graph.is_word, [0, 1, 0, 0, 0, 0], True), gaps, 0.0)
+    p_right = graph.Clip(
+        graph.ReduceProd(graph.Sub(1.0, graph.Concat(word_risks, gap_risks, axis=1)), [1]), 1e-6, 0.9999
+    )
+    return graph.Log(graph.Div(graph.Sub(1.0, p_right), p_right))

@@ -1,0 +1,69 @@
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import av
+import numpy as np
+import pytest
+from hypothesis import settings
+
+from cslt import Pipeline
+from cslt.audio.reading import read_samples
+from cslt.audio.synthesis import Voice
+from detectors import Detector
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def root():
+    return Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session")
+def pipeline():
+    return Pipeline(to="de")
+
+
+@pytest.fixture(scope="session")
+def detector():
+    return Detector.load()
+
+
+@pytest.fixture(scope="session")
+def say():
+    """Text as 16 kHz samples."""
+    voice = cache(Voice)
+
+    @cache
+    def say(text, reads=None):
+        return read_samples(voice("en_US-ljspeech-medium", reads).say(text))
+
+    return say
+
+
+@pytest.fixture(scope="session")
+def save_audio():
+    """Encode 16 kHz samples, one row to a channel, in whatever container the path's suffix names."""
+
+    def save(path, samples, codec="pcm_s16le", rate=16_000, layout="mono"):
+        interleaved = np.atleast_2d(samples).T.reshape(1, -1).astype(np.float32)
+        frame = av.AudioFrame.from_ndarray(interleaved, format="flt", layout=layout)
+        frame.sample_rate = 16_000
+        with av.open(str(path), "w") as container:
+            stream = container.add_stream(codec, rate=rate, layout=layout)
+            container.mux([*stream.encode(frame), *stream.encode(None)])
+        return path
+
+    return save
+
+
+@pytest.fixture(scope="session")
+def cslt():
+    def run(*arguments, **options):
+        command = [sys.executable, "-m", "cslt", *map(str, arguments)]
+        return subprocess.run(command, **({"capture_output": True, "encoding": "utf-8"} | options), check=False)
+
+    return run

@@ -1,0 +1,112 @@
+import io
+
+import numpy as np
+import pytest
+
+from cslt import InputError
+from cslt.audio.reading import BLOCK, Excerpt, read_blocks, read_samples
+
+
+def tone(seconds=2.0, rate=16_000):
+    return (0.5 * np.sin(2 * np.pi * 440 * np.arange(int(seconds * rate)) / rate)).astype(np.float32)
+
+
+def assert_is_the_tone(samples, seconds=2.0, amplitude=0.5):
+    assert samples.dtype == np.float32
+    assert len(samples) / 16_000 == pytest.approx(seconds, abs=0.15)
+    assert np.abs(np.fft.rfft(samples)).argmax() * 16_000 / len(samples) == pytest.approx(440, abs=2)
+    assert samples[4000:-4000].std() * np.sqrt(2) == pytest.approx(amplitude, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "rate"),
+    [
+        ("a.wav", "pcm_mulaw", 8000),
+        ("a.wav", "pcm_s24le", 96_000),
+        ("a.wav", "pcm_f32le", 22_050),
+        ("a.mp3", "mp3", 44_100),
+        ("a.m4a", "aac", 44_100),
+        ("a.webm", "libopus", 48_000),
+        ("café: take 2.flac", "flac", 11_025),
+    ],
+)
+def test_every_format_gives_the_same_sound(tmp_path, save_audio, name, codec, rate):
+    path = save_audio(tmp_path / name, tone(), codec, rate)
+    assert_is_the_tone(read_samples(path))
+    assert_is_the_tone(read_samples(io.BytesIO(path.read_bytes())))
+
+
+@pytest.mark.parametrize(("layout", "channels"), [("stereo", 2), ("5.1", 6), ("7.1", 8)])
+def test_every_channel_is_heard(tmp_path, save_audio, layout, channels):
+    sound = np.zeros((channels, 32_000))
+    sound[channels // 2] = tone()  # in 5.1, the channel that a standard downmix leaves out
+    assert_is_the_tone(read_samples(save_audio(tmp_path / "a.wav", sound, layout=layout)), amplitude=0.5 / channels)
+
+
+def test_an_inverted_channel_does_not_cancel_the_other():
+    assert_is_the_tone(read_samples((np.stack([tone(), -tone()]), 16_000)))
+
+
+@pytest.mark.parametrize(
+    "samples",
+    [
+        tone(rate=44_100).astype(np.float64),
+        (tone(rate=44_100) * 2**15).astype(np.int16),
+        (tone(rate=44_100) * 128 + 128).astype(np.uint8),
+        np.stack([tone(rate=44_100)] * 2),
+        np.stack([tone(rate=44_100)] * 2, axis=1),
+        tone(rate=44_100).tolist(),
+    ],
+    ids=["float64", "int16", "uint8", "channels first", "channels last", "list"],
+)
+def test_arrays_as_other_libraries_hand_them_over(samples):
+    assert_is_the_tone(read_samples((samples, 44_100)))
+
+
+def test_a_file_that_changes_rate_midway(tmp_path, save_audio):
+    parts = [save_audio(tmp_path / f"{rate}.aac", tone(), "aac", rate).read_bytes() for rate in (44_100, 22_050)]
+    assert len(read_samples(io.BytesIO(b"".join(parts)))) / 16_000 == pytest.approx(4, abs=0.3)
+
+
+def test_a_cut_off_file_gives_what_it_holds(tmp_path, save_audio):
+    whole = save_audio(tmp_path / "a.mp3", tone(4), "mp3").read_bytes()
+    assert_is_the_tone(read_samples(io.BytesIO(whole[: len(whole) // 2])), seconds=1.9)
+
+
+def test_long_sound_comes_in_blocks():
+    assert max(map(len, read_blocks((tone(60), 16_000)))) == BLOCK
+
+
+def test_an_excerpt_is_exactly_its_samples(tmp_path, save_audio):
+    path = save_audio(tmp_path / "a.wav", np.linspace(-1, 1, 20 * 16_000), "pcm_f32le")
+    np.testing.assert_array_equal(read_samples(Excerpt(path, 4.5, 7)), read_samples(path)[72_000:184_000])
+    with pytest.raises(InputError, match="ends before the offset of 21 s"):
+        read_samples(Excerpt(path, 21))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [(None, "No such file"), (b"", "is empty"), (b"not sound\n" * 50, "not audio")]
+)
+def test_a_bad_file_is_named_with_the_cause(tmp_path, content, cause):
+    path = tmp_path / "bad.wav"
+    if content is not None:
+        path.write_bytes(content)
+    with pytest.raises(InputError, match=f"bad.wav: .*{cause}"):
+        read_samples(path)
+
+
+def test_a_playlist_opens_nothing(tmp_path, save_audio):
+    save_audio(tmp_path / "private.wav", tone())
+    playlist = tmp_path / "list.ffconcat"
+    playlist.write_text("ffconcat version 1.0\nfile private.wav\n")
+    with pytest.raises(InputError, match=r"list\.ffconcat"):
+        read_samples(playlist)
+
+
+@pytest.mark.parametrize(
+    ("audio", "cause"),
+    [(tone(), "need their rate"), ((tone(), 0), "rate of 0"), ((tone() * np.nan, 16_000), "not finite")],
+)
+def test_bad_samples_are_refused(audio, cause):
+    with pytest.raises(InputError, match=cause):
+        read_samples(audio)

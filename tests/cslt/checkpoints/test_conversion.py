@@ -1,0 +1,162 @@
+"""Converted models against Transformers, which runs the original weights."""
+
+import io
+import json
+import os
+import shutil
+
+import numpy as np
+import pytest
+import sentencepiece
+import torch
+import transformers
+
+from cslt import InputError, Pipeline
+from cslt.checkpoints import conversion, model_folder
+from cslt.checkpoints.torch_file import read_torch_file
+from cslt.translators.neural import NeuralTranslator
+
+PAIRS = {
+    "The house is old.": "البيت قديم.",
+    "The water is cold.": "الماء بارد.",
+    "The house is cold.": "البيت بارد.",
+    "Where is the water?": "أين الماء؟",
+}
+
+
+@pytest.fixture(scope="module")
+def marian(tmp_path_factory):
+    """A small English-to-Arabic model, saved as OPUS-MT's are: a pickle in the old layout, and a language tag."""
+    folder = tmp_path_factory.mktemp("marian")
+    pieces = ["</s>", "<unk>", ">>ara<<", ">>arz<<"]
+    for name, texts in (("source.spm", PAIRS), ("target.spm", PAIRS.values())):
+        model = io.BytesIO()
+        sentencepiece.SentencePieceTrainer.train(
+            sentence_iterator=iter(texts), model_writer=model, vocab_size=30, hard_vocab_limit=False, minloglevel=2
+        )
+        (folder / name).write_bytes(model.getvalue())
+        processor = sentencepiece.SentencePieceProcessor(model_proto=model.getvalue())
+        pieces += map(processor.id_to_piece, range(3, len(processor)))
+    ids = {piece: index for index, piece in enumerate([*dict.fromkeys(pieces), "<pad>"])}
+    (folder / "vocab.json").write_text(json.dumps(ids))
+    tokeniser = transformers.MarianTokenizer(
+        *(str(folder / name) for name in ("source.spm", "target.spm", "vocab.json"))
+    )
+
+    torch.manual_seed(0)
+    sizes = {"layers": 2, "attention_heads": 2, "ffn_dim": 64}
+    config = transformers.MarianConfig(
+        **{f"{side}_{name}": size for side in ("encoder", "decoder") for name, size in sizes.items()},
+        **dict.fromkeys(["pad_token_id", "decoder_start_token_id"], ids["<pad>"]),
+        vocab_size=len(ids),
+        d_model=32,
+        eos_token_id=0,
+        activation_function="swish",
+        scale_embedding=True,
+        dropout=0.0,
+    )
+    model = transformers.MarianMTModel(config)
+    batch = tokeniser(
+        [f">>ara<< {text}" for text in PAIRS], text_target=[*PAIRS.values()], padding=True, return_tensors="pt"
+    )
+    batch["labels"][batch["labels"] == ids["<pad>"]] = -100
+    optimiser = torch.optim.Adam(model.parameters(), 3e-3)
+    for _ in range(200):
+        optimiser.zero_grad()
+        model(**batch).loss.backward()
+        optimiser.step()
+        model.get_input_embeddings().weight.data[ids["<pad>"]] = 0
+    config.save_pretrained(folder)
+    torch.save(model.state_dict(), folder / "pytorch_model.bin", _use_new_zipfile_serialization=False)
+    return folder, model.eval(), tokeniser
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("CSLT_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache/models"
+
+
+def assert_scores_as_transformers(translator, model, tokeniser, prefix, sentence):
+    words = translator.translate(sentence)
+    batch = tokeniser(prefix + sentence, text_target=" ".join(word.text for word in words), return_tensors="pt")
+    with torch.no_grad():
+        expected = model(**batch).logits[0].softmax(-1).gather(1, batch["labels"].T)[:-1, 0]
+    np.testing.assert_allclose([p for word in words for p in word.token_probabilities], expected, atol=0.06)
+
+
+def test_t5_scores_as_transformers_does(pipeline):
+    name = "google-t5/t5-small"
+    model, tokeniser = (
+        transformers.AutoModelForSeq2SeqLM.from_pretrained(name),
+        transformers.AutoTokenizer.from_pretrained(name),
+    )
+    sentence = "The inspector found a small crack near the top of the tank."
+    assert_scores_as_transformers(pipeline.translator, model, tokeniser, "translate English to German: ", sentence)
+
+
+@pytest.mark.usefixtures("empty_cache")
+def test_marian_scores_as_transformers_does(marian):
+    folder, model, tokeniser = marian
+    translator = NeuralTranslator(folder, "ar")
+    for english, arabic in PAIRS.items():
+        assert " ".join(word.text for word in translator.translate(english)) == arabic
+        assert_scores_as_transformers(translator, model, tokeniser, ">>ara<< ", english)
+
+
+def test_arabic_is_fetched_by_name_once_and_then_needs_no_hub(marian, empty_cache, say, monkeypatch):
+    asked = []
+    monkeypatch.setattr(conversion, "snapshot_download", lambda name, **_: asked.append(name) or marian[0])
+
+    def translate():
+        pipeline = Pipeline(to="ar", recogniser=lambda _: "The house is old. Where is the water?")
+        return pipeline.translate((say("Yes."), 16_000)).translation
+
+    assert translate() == "البيت قديم. أين الماء؟"
+    assert set(asked) == {"Helsinki-NLP/opus-mt-en-ar"}
+    asked.clear()
+    assert translate() == "البيت قديم. أين الماء؟"
+    assert not asked
+    assert [path.name for path in empty_cache.iterdir()] == ["Helsinki-NLP--opus-mt-en-ar"]
+
+
+def test_a_folder_from_ctranslate2s_own_converter(marian, tmp_path):
+    from ctranslate2.converters import TransformersConverter
+
+    _, model, tokeniser = marian
+    for part in (model, tokeniser):
+        part.save_pretrained(tmp_path / "saved")
+    TransformersConverter(str(tmp_path / "saved"), copy_files=["source.spm"]).convert(str(tmp_path / "ct2"))
+    words = NeuralTranslator(tmp_path / "ct2", "ar").translate("The water is cold.")
+    assert [word.text for word in words] == ["الماء", "بارد."]
+
+
+@pytest.mark.parametrize("zipped", [True, False])
+def test_torch_files_are_read_as_torch_reads_them(tmp_path, zipped):
+    base = torch.arange(24.0).reshape(4, 6)
+    tensors = {"whole": base, "view": base[1:, ::2].T, "half": base.half(), "brain": base.bfloat16()}
+    torch.save(tensors, tmp_path / "w.bin", _use_new_zipfile_serialization=zipped)
+    arrays = read_torch_file(tmp_path / "w.bin")
+    assert {name: array.astype(float).tolist() for name, array in arrays.items()} == {
+        n: t.tolist() for n, t in tensors.items()
+    }
+
+
+def test_code_in_a_checkpoint_is_refused_and_leaves_nothing_behind(marian, empty_cache, tmp_path):
+    class Intruder:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "ran"),)
+
+    folder = shutil.copytree(marian[0], tmp_path / "bad")
+    torch.save({"weight": Intruder()}, folder / "pytorch_model.bin")
+    with pytest.raises(InputError, match=r"bad: cannot convert .*mkdir, which is not a tensor"):
+        model_folder(folder)
+    assert not (tmp_path / "ran").exists()
+    assert not list(empty_cache.iterdir())
+
+
+def test_the_wrong_kind_of_model_is_refused_by_name(tmp_path):
+    with pytest.raises(InputError, match="t5-small: cannot load this as a Whisper model"):
+        Pipeline(None, recogniser="google-t5/t5-small")
+    with pytest.raises(InputError, match="neither a model's folder nor"):
+        Pipeline(translator=tmp_path)

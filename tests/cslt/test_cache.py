@@ -1,0 +1,20 @@
+import pytest
+
+from cslt.cache import remembered
+
+
+def test_interrupted_work_resumes(tmp_path, monkeypatch):
+    monkeypatch.setenv("CSLT_CACHE", str(tmp_path))
+    computed = []
+
+    def squares(numbers):
+        for number in numbers:
+            if len(computed) == 2 and numbers[0] == 1:
+                raise KeyboardInterrupt
+            computed.append(number)
+            yield number**2
+
+    with pytest.raises(KeyboardInterrupt):
+        remembered("squaring", [1, 2, 3, 4], int, squares)
+    assert remembered("squaring", [1, 2, 3, 4, 3], int, squares) == [1, 4, 9, 16, 9]
+    assert computed == [1, 2, 3, 4]

@@ -1,0 +1,56 @@
+import time
+
+import numpy as np
+import pytest
+
+from cslt import InputError, Pipeline, TargetWord, Word
+from cslt.parallel import ordered_map
+
+TEXTS = ["The house is old.", "Where is the water?", "Please close the valve before you leave.", "Thank you very much."]
+
+
+def test_many_recordings_give_what_each_gives_alone_and_a_bad_one_spoils_none(pipeline, say):
+    sounds = [(say(text), 16_000) for text in TEXTS]
+    alone = [pipeline.translate(sound) for sound in sounds]
+    streams = pipeline.stream_many(["missing.wav", (np.zeros(100), 16_000), *sounds * 4])
+    with pytest.raises(InputError, match=r"missing\.wav"):
+        list(next(streams))
+    assert list(next(streams)) == []
+    for expected, [turn] in zip(alone * 4, streams, strict=True):
+        assert (turn.text, turn.translation) == (expected.text, expected.translation)
+        assert [w.confidence for w in turn.words] == pytest.approx([w.confidence for w in expected.words], abs=0.02)
+
+
+def test_functions_are_enough(say):
+    turn = Pipeline(recogniser=lambda _: "One. Two three.", translator=str.upper).translate((say(TEXTS[0]), 16_000))
+    assert turn.translation == "ONE. TWO THREE."
+    assert turn.words[0] == Word("One.")
+
+
+def test_objects_are_called_one_at_a_time_and_their_words_are_placed_in_the_recording(say):
+    class Fragile:
+        name, busy = "fragile", False
+
+        def recognise(self, samples):
+            assert not self.busy
+            self.busy = True
+            time.sleep(0.05)
+            self.busy = False
+            return [Word(" Hello.", 0.5, 0.9, 0.7)]
+
+    class Aligning:
+        def translate(self, sentence):
+            return [TargetWord("Hallo.", sources=(0,))]
+
+    sound = np.pad(say(TEXTS[0]), (0, 160_000 - len(say(TEXTS[0]))))
+    turn = Pipeline("de", Fragile(), Aligning()).translate((np.tile(sound, 3), 16_000))
+    assert (turn.recogniser, turn.text) == ("fragile", "Hello. Hello. Hello.")
+    assert [word.start for word in turn.words] == pytest.approx([0.5, 10, 20], abs=0.5)
+    assert [word.sources for word in turn.target_words] == [(0,), (1,), (2,)]
+
+
+def test_ordered_map_keeps_order_and_reads_only_a_little_ahead():
+    numbers = iter(range(10_000))
+    results = ordered_map(lambda number: time.sleep(0.002 * (number % 3)) or number, numbers, workers=3)
+    assert [next(results) for _ in range(20)] == list(range(20))
+    assert next(numbers) < 30

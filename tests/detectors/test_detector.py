@@ -1,0 +1,101 @@
+import json
+
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+
+from cslt import InputError, Rival, Segment, TargetWord, Turn, Word
+from cslt.values import Translation
+from detectors import Detector, Flags, OtherRecogniserWarning
+from detectors.detector import SHIPPED
+
+WELDING = (Rival("welding", 0.45),)
+HEARD = (
+    *(Word(text, confidence=0.99, token_probabilities=(0.99,), rivals=()) for text in ["This", "wire", "is", "for"]),
+    *(Word(text, confidence=0.2, token_probabilities=(0.2,), rivals=WELDING) for text in ["a", "while", "being."]),
+)
+TRANSLATION = Translation((TargetWord("Draht", (1,)), TargetWord("Weile", (4, 5)), TargetWord("sein.")), "mine", "de")
+
+
+def test_doubtful_words_make_one_span_with_its_alternative(detector):
+    flags = detector.flag(HEARD)
+    [span] = flags.spans
+    assert (span.first, span.last, span.text, span.alternatives) == (4, 6, "a while being.", ("welding",))
+    assert max(word.p_error for word in flags.words) <= span.p_error <= flags.p_error <= 1
+    assert len(flags.p_missing) == len(HEARD) + 1
+
+
+def test_doubt_carries_over_to_the_translation(detector):
+    wire, while_, being = detector.flag(Turn((Segment(HEARD, TRANSLATION),), to="de")).target_words
+    assert (wire.flagged, while_.flagged, being.flagged) == (False, True, False)
+    assert wire.p_error < 0.2 < 0.5 < while_.p_error
+    assert being.p_error is None
+
+
+def test_a_turn_of_several_segments_is_their_flags_joined(detector):
+    one = detector.flag(HEARD)
+    both = detector.flag(Turn((Segment(HEARD), Segment(()), Segment(HEARD))))
+    assert both.words == one.words * 2
+    assert [(span.first, span.last) for span in both.spans] == [(4, 6), (11, 13)]
+    assert len(both.p_missing) == 15
+    assert 1 - both.p_error == pytest.approx((1 - one.p_error) ** 2)
+
+
+def test_plain_lists(detector):
+    texts = ["the", "weld", "is", "cracked", "-", "水"]
+    as_strings = detector.flag(texts)
+    assert [word.text for word in as_strings.words] == texts
+    assert all(0 < word.p_error < 1 and word.confidence is None for word in as_strings.words)
+    assert detector.flag([{"word": text, "confidence": None} for text in texts]) == as_strings
+    assert "translation" not in as_strings.to_record()
+    assert detector.flag([]) == Flags()
+
+
+def test_a_placeholder_confidence_is_not_certainty(detector):
+    def p_errors(confidence):
+        return [word.p_error for word in detector.flag([Word(w.text, confidence=confidence) for w in HEARD]).words]
+
+    assert p_errors(1.0) == p_errors(0.0) == p_errors(None)
+
+
+def test_a_higher_rate_of_false_alarms_flags_more():
+    counts = [sum(w.flagged for w in Detector.load(false_alarms=rate).flag(HEARD).words) for rate in (0, 0.1, 1)]
+    assert counts == [0, 3, 7]
+
+
+def test_nothing_heard_in_another_language_is_trusted(detector):
+    flags = detector.flag(Turn((Segment(HEARD[:4], is_english=False),)))
+    assert all(word.flagged for word in flags.words)
+    assert flags.p_error > 0.89
+
+
+def test_another_recogniser_is_never_judged_in_silence(detector):
+    with pytest.warns(OtherRecogniserWarning, match="fitted for openai/whisper-base.en, not mine"):
+        detector.flag(Turn((Segment(HEARD),), recogniser="mine"))
+
+
+def test_an_utterance_scores_the_same_in_a_padded_batch(detector):
+    session = onnxruntime.InferenceSession(SHIPPED / "default.onnx")
+    features = detector.features(Segment(HEARD))
+    padded = np.full((2, 10, features.shape[1]), 7, np.float32)
+    padded[0, :7] = features
+    alone = session.run(None, {"features": features[None], "lengths": np.array([7])})
+    batched = session.run(None, {"features": padded, "lengths": np.array([7, 10])})
+    for one, many in zip(alone, batched, strict=True):
+        np.testing.assert_allclose(np.ravel(many[0])[: one[0].size], np.ravel(one[0]), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"), [("cut", "damaged"), ("newer", "format 99"), ("foreign", "not a cslt detector")]
+)
+def test_an_unusable_file_is_refused_by_name(tmp_path, damage, cause):
+    model = onnx.load(SHIPPED / "default.onnx")
+    [entry] = model.metadata_props
+    if damage == "newer":
+        entry.value = json.dumps(json.loads(entry.value) | {"format": 99})
+    if damage == "foreign":
+        entry.key = "other"
+    (tmp_path / "mine.onnx").write_bytes(model.SerializeToString()[: 5000 if damage == "cut" else None])
+    with pytest.raises(InputError, match=f"mine.onnx: .*{cause}"):
+        Detector.load(tmp_path / "mine.onnx")

@@ -1,0 +1,72 @@
+"""Training on made-up evidence, where the true probability of each error is known."""
+
+import numpy as np
+import pytest
+from scipy.special import expit
+
+from cslt import InputError
+from detectors import Detector, metrics
+from detectors.session import open_session
+from detectors.training import train
+from detectors.training.labelled import Labelled
+from detectors.training.recipe import DetectorSettings
+
+COLUMNS = ["confidence.word", "frequency.zipf"]
+CRFS = [{"kind": "network", "epochs": 20}, {"kind": "bins", "bins": 12, "context": 1, "l2": 5}]
+
+
+def true_p_error(features):
+    return expit(-2.5 - 2 * features[:, 0] - 0.5 * features[:, 1])
+
+
+def utterances(count, seed):
+    random = np.random.default_rng(seed)
+    for number in range(count):
+        features = random.normal(size=(8, 2)).astype(np.float32)
+        dropped = random.random(9) < np.append(0.3 * (features[:, 1] > 1.5), 0)
+        yield Labelled(features, random.random(8) < true_p_error(features), dropped, f"speaker {number % 20}", True)
+
+
+def settings(crf):
+    evidence = ["confidence", "frequency"]
+    return DetectorSettings(recogniser="made up", evidence=evidence, corpora=[{"manifest": ""}], crf=crf, folds=3)
+
+
+@pytest.fixture(scope="module", params=CRFS, ids=lambda crf: crf["kind"])
+def trained(request):
+    model = train(list(utterances(2000, seed=0)), COLUMNS, settings(request.param))
+    return Detector(model), open_session(model).score, list(utterances(2000, seed=1))
+
+
+def test_the_true_probabilities_are_learnt(trained):
+    _, score, new = trained
+    assert np.mean([np.abs(score(each.features)["p_error"] - true_p_error(each.features)) for each in new]) < 0.03
+
+
+def test_gaps_and_utterances_are_calibrated(trained):
+    _, score, new = trained
+    scores = [score(each.features) for each in new]
+    assert metrics.auc(np.hstack([each.dropped for each in new]), np.hstack([s["p_missing"] for s in scores])) > 0.9
+    assert (
+        metrics.ece(np.array([not e.is_right for e in new]), np.array([s["p_utterance_error"] for s in scores])) < 0.04
+    )
+
+
+def test_missing_evidence_does_not_skew_the_probabilities(trained):
+    _, score, new = trained
+    p_error = np.hstack([score(each.features * [np.nan, 1])["p_error"] for each in new])
+    assert metrics.ece(np.hstack([each.wrong for each in new]), p_error) < 0.03
+
+
+def test_the_thresholds_keep_their_promises_on_new_speech(trained):
+    detector, score, new = trained
+    p_errors = [score(each.features)["p_error"] for each in new]
+    peaks = np.array([p.max() for p, each in zip(p_errors, new, strict=True) if not each.wrong.any()])
+    correct = np.hstack([p[~each.wrong] for p, each in zip(p_errors, new, strict=True)])
+    assert 0.08 < np.mean(peaks > detector.threshold) <= 0.17
+    assert np.mean(correct > detector.card.threshold_for(0.05)) == pytest.approx(0.05, abs=0.01)
+
+
+def test_too_little_data_is_refused():
+    with pytest.raises(InputError, match="too little data: 2 speakers"):
+        train(list(utterances(2, seed=0)), COLUMNS, settings(CRFS[0]))
