@@ -28,7 +28,7 @@ class Sphinx:
 
 def phrase_book(sentence):
     """Returning a string is enough; with `sources`, doubt carries over to the translation."""
-    spanish = {"the": "el", "we": "nosotros", "is": "es", "for": "para", "this": "este", "you": "usted"}
+    spanish = {"the": "el", "for": "para", "wound": "herida", "you": "usted"}
     return [TargetWord(spanish.get(word, word), sources=(index,)) for index, word in enumerate(sentence.split())]
 
 

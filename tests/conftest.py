@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from functools import cache
@@ -20,6 +21,18 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def root():
     return Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session")
+def debian():
+    """A file from one of the Debian packages that .ci/run installs. Outside CI, a test that lacks it is skipped."""
+
+    def find(package, path):
+        if not Path(path).exists():
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs Debian's {package}")
+        return Path(path)
+
+    return find
 
 
 @pytest.fixture(scope="session")

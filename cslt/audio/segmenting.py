@@ -29,7 +29,7 @@ def find_speech(blocks: Iterable[Samples]) -> Iterator[Clip]:
         held = np.concatenate([held, block])
         while len(held) > LONGEST_CLIP * FRAME:
             activity = voice_activity(held[: LONGEST_CLIP * FRAME])
-            cut = _best_pause(activity)
+            cut = _best_pause(activity, CUT_BETWEEN)
             yield from _clips(held[: cut * FRAME], activity[:cut], offset)
             held, offset = held[cut * FRAME :], offset + cut * FRAME
     if len(held):
@@ -42,11 +42,17 @@ def voice_activity(samples: Samples) -> np.ndarray:
     return np.ravel(get_vad_model()(np.pad(samples * gain, (0, -len(samples) % FRAME))))
 
 
-def _best_pause(activity: np.ndarray) -> int:
+def split_at_pause(clip: Clip, earliest: Seconds, latest: Seconds) -> tuple[Clip, Clip]:
+    """Cut a clip in two between those times, which count from its own start."""
+    cut = FRAME * _best_pause(voice_activity(clip.samples), slice(_frames(earliest), _frames(latest) + 1))
+    return Clip(clip.samples[:cut], clip.start), Clip(clip.samples[cut:], clip.start + cut / SAMPLE_RATE)
+
+
+def _best_pause(activity: np.ndarray, between: slice) -> int:
     """The middle of the longest pause or, in unbroken speech, the least voiced moment."""
-    widths = [_frames(duration) for duration in (0.1, 0.3, 0.6, 1.2, 2.4)]
+    widths = [min(_frames(duration), len(activity)) for duration in (0.1, 0.3, 0.6, 1.2, 2.4)]
     speech_nearby = np.sum([np.convolve(activity, np.ones(width) / width, "same") for width in widths], axis=0)
-    return int(CUT_BETWEEN.start + speech_nearby[CUT_BETWEEN].argmin())
+    return int(between.start + speech_nearby[between].argmin())
 
 
 def _clips(samples: Samples, activity: np.ndarray, offset: int) -> Iterator[Clip]:

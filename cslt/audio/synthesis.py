@@ -13,8 +13,8 @@ class Voice:
     def __init__(self, name: str, reads: str | None = None) -> None:
         locale, speaker, quality = name.split("-")
         stem = f"{locale.split('_')[0]}/{locale}/{speaker}/{quality}/{name}"
-        files = [hf_hub_download("rhasspy/piper-voices", stem + suffix) for suffix in (".onnx", ".onnx.json")]
-        self._voice = PiperVoice.load(*files)
+        model, config = [hf_hub_download("rhasspy/piper-voices", stem + suffix) for suffix in (".onnx", ".onnx.json")]
+        self._voice = PiperVoice.load(model, config)
         self._voice.config.espeak_voice = reads or self._voice.config.espeak_voice
 
     def say(self, text: str) -> tuple[np.ndarray, int]:

@@ -27,7 +27,7 @@ def specify(checkpoint: Checkpoint) -> Spec:
 
     # Transformers appends <pad> to Marian's vocabulary only to start decoding from a zero vector.
     ids = checkpoint.json("vocab.json")
-    tokens = sorted(ids.keys() - {"<pad>"}, key=ids.get)
+    tokens = sorted(ids.keys() - {"<pad>"}, key=ids.__getitem__)
     kept = [ids[token] for token in tokens]
     embeddings = weights["shared.weight" if "shared.weight" in weights else "encoder.embed_tokens.weight"][kept]
     spec.encoder.embeddings[0].weight = spec.decoder.embeddings.weight = spec.decoder.projection.weight = embeddings

@@ -19,7 +19,7 @@ def find_rivals(words: Sequence[str], others: Iterable[tuple[str, float]]) -> li
 
 
 def _replacements(tokens: list[str], owners: list[int], other: list[str]) -> dict[int, str]:
-    replacements = {}
+    replacements: dict[int, str] = {}
     for theirs, ours in differences(other, tokens):
         rival = other[theirs.start : theirs.stop]
         if ours:

@@ -60,6 +60,7 @@ class NeuralTranslator:
             sources,
             [self._prompt.target] * len(sources) if self._prompt.target else None,
             beam_size=BEAM,
+            length_penalty=0,  # with any other, the search can stop before its best hypothesis has ended
             max_decoding_length=max(map(_longest_target, sources), default=1),
             max_batch_size=BATCH_TOKENS,
             batch_type="tokens",

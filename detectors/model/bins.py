@@ -28,7 +28,7 @@ class Bins:
     @property
     def size(self) -> int:
         """How many attributes there are. Number 0 stands for whatever is missing, and never has a weight."""
-        return 1 + (2 * self.context + 1) * len(self.edges) * (self.edges.shape[1] + 1)
+        return 1 + (2 * self.context + 1) * (self.edges.size + len(self.edges))
 
     def attributes(self, graph: Batch, features: Tensor) -> Tensor:
         """For each word, the number of the attribute that each column in its context sets."""

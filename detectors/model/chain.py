@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from onnx import TensorProto
 
-from detectors.model.graph import Batch, Tensor
+from detectors.model.graph import Batch, Shape, Tensor
 
 LABELS = ("CORRECT", "BERROR", "ERROR")
 
@@ -28,7 +28,7 @@ class Chain:
 
 def _messages(graph: Batch, local: Tensor, steps: np.ndarray, backward: bool) -> Tensor:
     """What reaches each word from one end, scaled at every step so that no length underflows."""
-    row = ["batch", len(LABELS)]
+    row: Shape = ["batch", len(LABELS)]
     body = graph.inner()
     arriving, own, is_word = body.input(row), body.input(row), body.input(["batch", 1], kind=TensorProto.BOOL)
     leaving = body.LpNormalization(body.MatMul(body.Mul(arriving, own), steps), p=1)

@@ -40,4 +40,4 @@ def train(utterances: Sequence[Labelled], columns: Sequence[str], settings: Dete
     )
     model = fitted.scorer.to_onnx()
     set_model_props(model, card.to_metadata())
-    return model.SerializeToString()
+    return bytes(model.SerializeToString())

@@ -66,7 +66,7 @@ def read_takes(manifest: Path, every: int = 1, degradations: Sequence[str] = ())
     recordings = list(read_manifest(manifest))[::every]
     if untranscribed := [recording.id for recording in recordings if recording.text is None]:
         raise InputError(f'{manifest}: {untranscribed[0]} has no "text" to compare with')
-    kinds = degradations or [None]
+    kinds: Sequence[str | None] = degradations or [None]
     return [Take(recording, kinds[index % len(kinds)]) for index, recording in enumerate(recordings)]
 
 

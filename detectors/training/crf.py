@@ -1,6 +1,6 @@
 """Fit a CRF's weights with CRFsuite."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -33,7 +33,7 @@ def burst_labels(wrong: Iterable[bool]) -> list[str]:
 
 
 def train_tagger(
-    sequences: Iterable[tuple[list[Attributes], np.ndarray]], l2: float, cutoff: int | None = None
+    sequences: Iterable[tuple[Sequence[Attributes], np.ndarray]], l2: float, cutoff: int | None = None
 ) -> pycrfsuite.Tagger:
     """`cutoff` is how often an attribute must occur with a label to get a weight; None keeps every pair."""
     options = {"c2": l2, "max_iterations": 100, "feature.possible_transitions": True}

@@ -22,7 +22,7 @@ def _one_of(names: Collection[str]) -> AfterValidator:
 class CorpusSettings(Settings):
     manifest: str
     every: PositiveInt = 1
-    degrade: list[Annotated[str, _one_of(DEGRADATIONS)]] = []
+    degrade: tuple[Annotated[str, _one_of(DEGRADATIONS)], ...] = ()
     sets_thresholds: bool = False
 
 

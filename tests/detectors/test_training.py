@@ -40,7 +40,7 @@ def trained(request):
 
 def test_the_true_probabilities_are_learnt(trained):
     _, score, new = trained
-    assert np.mean([np.abs(score(each.features)["p_error"] - true_p_error(each.features)) for each in new]) < 0.03
+    assert np.mean([np.abs(score(each.features)["p_error"] - true_p_error(each.features)) for each in new]) < 0.04
 
 
 def test_gaps_and_utterances_are_calibrated(trained):

@@ -56,7 +56,7 @@ class WhisperModel:
 
     def encode(self, mel: np.ndarray) -> np.ndarray:
         """Steps by features. One clip at a time, since a batch outgrows the processor's cache."""
-        return np.array(self._model.encode(_batch([mel])))[0]
+        return np.array(self._model.encode(_batch([mel]))).squeeze(0)
 
     def search(
         self, states: Sequence[np.ndarray], most_tokens: int, timestamps: bool = False, forbid_repeats: bool = False

@@ -8,9 +8,11 @@ from enum import Enum, auto
 
 from cslt.recognisers.whisper.decoding import Decoding
 from cslt.recognisers.whisper.model import WhisperModel
+from cslt.recognisers.whisper.words import detokenise
+from cslt.text.tokens import tokenise
 
 SURE, GUESSING = -0.5, -1.0  # mean log probabilities of the words; when it is sure, asking is not worth the time
-LIKELY_NO_SPEECH, HARDLY_ENGLISH = 0.6, 0.02
+LIKELY_NO_SPEECH, HARDLY_ENGLISH = 0.5, 0.02
 LIKELY_CAPTION, POSSIBLE_CAPTION, OF_SPEAKING, NOT_OF_SPEAKING = 0.1, 0.003, 0.25, 0.02
 
 
@@ -22,12 +24,16 @@ class Sound(Enum):
 
 def screen(model: WhisperModel, decoding: Decoding) -> Sound:
     beam = decoding.beam
-    if not beam.best.tokens:
+    if not tokenise(detokenise(beam.best.tokens)):
         return Sound.NO_SPEECH
     if beam.best.mean_log_probability < SURE:
         p_caption, p_speaking = model.align(decoding.states, ["Ġ(", "speaking"], frames=100).probabilities
-        captions_a_sound = p_caption > LIKELY_CAPTION and p_speaking < NOT_OF_SPEAKING
-        if beam.best.mean_log_probability < GUESSING and (captions_a_sound or beam.p_no_speech > LIKELY_NO_SPEECH):
+        signs_of_no_speech = [
+            beam.best.mean_log_probability < GUESSING,
+            beam.p_no_speech > LIKELY_NO_SPEECH,
+            p_caption > LIKELY_CAPTION and p_speaking < NOT_OF_SPEAKING,
+        ]
+        if sum(signs_of_no_speech) > 1:  # any one alone also occurs with real speech
             return Sound.NO_SPEECH
         if p_caption > POSSIBLE_CAPTION and p_speaking > OF_SPEAKING:
             return Sound.OTHER_LANGUAGE

@@ -9,9 +9,10 @@ from tokenizers.decoders import ByteLevel
 
 from cslt.recognisers.whisper.model import Alignment
 from cslt.recognisers.whisper.spectrogram import FRAMES_PER_SECOND
-from cslt.values import Clip, Word
+from cslt.values import Clip, Seconds, Word
 
 FRAMES_PER_STEP = 2  # the encoder halves the frame rate
+LONGEST_TOKEN = 1.2  # seconds
 PUNCTUATION = "\"'\u201c\u201d\u2018\u2019\u00bf\u00a1()[]{}-\u2014.,!?:;\u2026 "
 
 detokenise = ByteLevel().decode
@@ -29,6 +30,13 @@ def join_tokens(tokens: Sequence[str], alignment: Alignment, mel: np.ndarray, cl
         if text := "".join(detokenise(tokens[whole.start : whole.stop]).split()):
             words.append(Word(text, start, end, fmean(own), own))
     return words
+
+
+def skipped_at(alignment: Alignment, mel: np.ndarray) -> Seconds | None:
+    """Where more sound begins than any one token can stand for, if that happens anywhere."""
+    edges = np.r_[0, alignment.starts * FRAMES_PER_STEP, mel.shape[1]]
+    sound = np.diff(np.r_[0, _audible(mel).cumsum()][edges]) / FRAMES_PER_SECOND
+    return float(edges[sound.argmax()] / FRAMES_PER_SECOND) if sound.max() > LONGEST_TOKEN else None
 
 
 def _split_at_spaces(tokens: Sequence[str]) -> Iterator[range]:

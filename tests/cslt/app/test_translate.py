@@ -82,6 +82,6 @@ def test_the_example_wraps_a_foreign_pair(root):
     heard, translated = subprocess.check_output(
         [sys.executable, root / "examples/own_models.py"], text=True
     ).splitlines()
-    assert "you" in heard
-    assert "usted" in translated
+    assert "wound" in heard
+    assert "herida" in translated
     assert heard.count("[") == translated.count("[")

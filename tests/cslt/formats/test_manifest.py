@@ -6,7 +6,9 @@ from cslt import InputError
 from cslt.audio.reading import Excerpt
 from cslt.formats.manifest import Recording, read_manifest
 
-CLEAN = '{"audio_filepath": "clips/é 1.wav", "duration": 3}\n{"id": 7, "audio_filepath": "b.wav", "offset": 1, "duration": 2}\n'
+CLEAN = """{"audio_filepath": "clips/é 1.wav", "duration": 3}
+{"id": 7, "audio_filepath": "b.wav", "offset": 1, "duration": 2}
+"""
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,12 @@ def test_nor_if_the_voice_activity_model_lets_it_through(pipeline, sound):
     assert pipeline.recogniser.recognise(NOT_SPEECH[sound].astype(np.float32)) == ()
 
 
-@pytest.mark.parametrize("answer", ["Yes.", "No.", "Stop."])
+def test_real_music_gives_no_words(pipeline, debian):
+    music = debian("asterisk-moh-opsound-g722", "/usr/share/asterisk/moh/macroform-robot_dity.g722")
+    assert pipeline.translate(music).text == ""
+
+
+@pytest.mark.parametrize("answer", ["Yes.", "Okay.", "Stop."])
 def test_a_one_word_answer_is_kept(pipeline, say, answer):
     assert tokenise(hear(pipeline, np.pad(say(answer), 5 * 16_000)).text) == tokenise(answer)
 
@@ -95,10 +100,17 @@ def test_a_speaker_may_really_repeat_a_phrase(pipeline, say):
 
 
 @pytest.mark.parametrize("recogniser", ["openai/whisper-base.en", "openai/whisper-tiny"])
-def test_another_language_is_noticed(say, recogniser):
+def test_another_language_is_noticed(say, debian, recogniser):
     pipeline = Pipeline(None, recogniser)
-    assert not hear(pipeline, say(GERMAN, reads="de")).is_english
+    prompts = debian("asterisk-core-sounds-fr-g722", "/usr/share/asterisk/sounds/fr_CA_f_June")
+    assert not pipeline.translate(prompts / "agent-alreadyon.g722").is_english
     assert hear(pipeline, say(SENTENCE)).is_english
+
+
+def test_another_language_in_an_english_accent_is_still_not_trusted(pipeline, detector, say):
+    flags = detector.flag(hear(pipeline, say(GERMAN, reads="de")))
+    assert flags.p_error > 0.95
+    assert np.mean([word.flagged for word in flags.words]) > 0.7
 
 
 def test_words_agree_with_faster_whisper(pipeline, root):
