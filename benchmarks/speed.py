@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
@@ -25,11 +26,11 @@ def usual_loop():
     return load_loop()
 
 
-def flagged_loop():
+def flagged_loop(name="default"):
     from cslt import Pipeline
     from detectors import Detector
 
-    pipeline, detector = Pipeline(), Detector.load()
+    pipeline, detector = Pipeline(), Detector.load(name)
     return lambda path: detector.flag(pipeline.translate(path))
 
 
@@ -66,15 +67,17 @@ def main():
     parser.add_argument("--every", type=int, default=1)
     arguments = parser.parse_args()
     paths = [recording.audio.resolve() for recording in read_manifest(arguments.manifest)][:: arguments.every]
-    time_command("translate", paths[0])  # so that no download or conversion is timed
+    time_command("translate", "--careful", paths[0])  # so that no download or conversion is timed
 
     usual_each, usual_all = in_new_process(usual_loop, paths)
     report("one clip at a time, from Python", usual_each, in_new_process(flagged_loop, paths)[0])
+    report("  with --careful", usual_each, in_new_process(partial(flagged_loop, "careful"), paths)[0])
     with tempfile.TemporaryDirectory() as folder:
         manifest = Path(folder, "clips.jsonl")
         manifest.write_text("".join(json.dumps({"audio_filepath": str(path)}) + "\n" for path in paths))
         ours_all = time_command("translate", "--json", "--manifest", manifest)
         report(f"a manifest of {len(paths)}, with start-up", usual_all, ours_all)
+        report("  with --careful", usual_all, time_command("translate", "--json", "--careful", "--manifest", manifest))
     cold = [(in_new_process(usual_loop, [path])[1], time_command("translate", path)) for path in paths[:3]]
     report("one clip, with start-up", *map(median, zip(*cold, strict=True)))
     print(f"cslt --help: {median(time_command('--help') for _ in range(5)):.2f} s")

@@ -28,3 +28,11 @@ def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], worke
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def process_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterable[Result]:
+    """`map` on processes, for work that holds the interpreter's lock."""
+    from joblib import Parallel, delayed  # comes with the training extra
+
+    results: Iterable[Result] = Parallel(WORKERS, return_as="generator")(map(delayed(function), items))
+    return results

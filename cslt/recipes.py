@@ -46,7 +46,8 @@ class Recipe:
             return kind.model_validate(self.fields)
         except ValidationError as error:
             [first, *_] = error.errors()
-            raise InputError(f"{self.path}: {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+            place = ".".join(map(str, first["loc"]))
+            raise InputError(": ".join(filter(None, [str(self.path), place, first["msg"]]))) from None
 
 
 @dataclass(frozen=True)

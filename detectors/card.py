@@ -18,6 +18,7 @@ class Card:
     threshold: float  # the default
     correct_word_quantiles: list[float]  # of `p_error`, evenly from 0 to 1
     fitted_on: dict[str, Any]
+    boundary_model: dict[str, Any] | None = None
 
     def threshold_for(self, false_alarms: float | None) -> float:
         if false_alarms is None:

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.metrics import average_precision_score, roc_auc_score, roc_curve
 
 FALSE_ALARMS = 0.1
-RESAMPLES = 500
+RESAMPLES = 300
 
 
 class Estimate(NamedTuple):
@@ -20,14 +20,25 @@ class Estimate(NamedTuple):
 
 def detected(wrong: np.ndarray, p_error: np.ndarray) -> float:
     """The share of errors flagged when a tenth of the correct words are."""
-    false_alarms, detections, _ = roc_curve(wrong, p_error)
-    return float(np.interp(FALSE_ALARMS, false_alarms, detections))
+    return float(np.interp(FALSE_ALARMS, *roc_curve(wrong, p_error)[:2]))
 
 
 def missed_ratio(wrong: np.ndarray, p_error: np.ndarray, confidence: np.ndarray) -> float:
     """The errors that `p_error` misses, over those that the recogniser's own confidence misses."""
     missed_by_confidence = 1 - detected(wrong, 1 - confidence)
     return (1 - detected(wrong, p_error)) / missed_by_confidence if missed_by_confidence else np.nan
+
+
+def precision(wrong: np.ndarray, flagged: np.ndarray) -> float:
+    return float(flagged[wrong].sum() / flagged.sum()) if flagged.any() else np.nan
+
+
+def recall(wrong: np.ndarray, flagged: np.ndarray) -> float:
+    return float(flagged[wrong].mean())
+
+
+def false_alarms(wrong: np.ndarray, flagged: np.ndarray) -> float:
+    return float(flagged[~wrong].mean())
 
 
 def auc(wrong: np.ndarray, p_error: np.ndarray) -> float:
@@ -71,4 +82,7 @@ def bootstrap(
     draws = np.random.default_rng(0).integers(len(rows_of), size=(RESAMPLES, len(rows_of)))
     samples = (np.hstack([rows_of[speaker] for speaker in draw]) for draw in draws)
     values = [metric(wrong[rows], *(each[rows] for each in scores)) for rows in samples if 0 < wrong[rows].mean() < 1]
-    return Estimate(metric(wrong, *scores), *map(float, np.nanpercentile(values, [2.5, 97.5])))
+    value = metric(wrong, *scores)
+    return Estimate(
+        value, *np.percentile([each for each in values if not np.isnan(each)] or [value], [2.5, 97.5]).tolist()
+    )

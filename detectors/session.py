@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import onnxruntime
 
+from cslt.runtime import open_runtime
+
 
 @dataclass(frozen=True)
 class Session:
@@ -22,10 +24,4 @@ class Session:
 
 
 def open_session(model: bytes) -> Session:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # the graph is small, and the other cores are recognising
-    options.log_severity_level = 4
-    try:
-        return Session(onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"]))
-    except Exception as error:  # onnxruntime's exceptions have no base class of their own
-        raise ValueError("not an ONNX model, or a damaged one") from error
+    return Session(open_runtime(model))

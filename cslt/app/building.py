@@ -1,14 +1,23 @@
 """`cslt build`: hand a recipe to whatever makes its kind of model."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from importlib import import_module
+from collections.abc import Sequence
 from pathlib import Path
+from pkgutil import resolve_name
 
+from cslt.app.extras import needing_extra
 from cslt.errors import InputError
 from cslt.formats.writing import replacing
 
-BUILDERS = {"detector": "detectors.training"}
+BUILDERS = {
+    "boundaries": "detectors.training.boundaries:build",
+    "detector": "detectors.training:build",
+    "entities": "detectors.training.tagging:build_entities",
+    "g2p": "cslt.training.g2p:build",
+    "phones": "detectors.training.phones:build",
+    "tagger": "detectors.training.tagging:build_tagger",
+    "translation-confidence": "detectors.training.translation_confidence:build",
+}
+TAUGHT = {"entities", "tagger"}  # their labels come from larger models
 
 
 def build_recipe(name: str, folders: Sequence[Path], out: Path) -> None:
@@ -18,12 +27,5 @@ def build_recipe(name: str, folders: Sequence[Path], out: Path) -> None:
         recipe = Recipe.read(name)
         if recipe.makes not in BUILDERS:
             raise InputError(f"{recipe.path}: `makes` should be one of {', '.join(BUILDERS)}")
-        draft.write_bytes(import_module(BUILDERS[recipe.makes]).build(recipe, DataFolders(folders)))
-
-
-@contextmanager
-def needing_extra(extra: str) -> Iterator[None]:
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise InputError(f'this needs {error.name}: in a clone of cslt, run pip install ".[{extra}]"') from error
+        with needing_extra("teach" if recipe.makes in TAUGHT else "train"):
+            draft.write_bytes(resolve_name(BUILDERS[recipe.makes])(recipe, DataFolders(folders)))

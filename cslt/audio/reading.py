@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import IO, TypeAlias
 
@@ -20,6 +20,8 @@ File: TypeAlias = str | os.PathLike[str] | IO[bytes]
 BLOCK = 5 * SAMPLE_RATE
 RATES = range(1_000, 768_001)
 MOST_CHANNELS = 64
+MOST_GLITCHES = 10  # packets, of about 25 ms each
+RUN_UP = 2  # seconds decoded before an excerpt, for the codec to settle
 
 
 @dataclass(frozen=True)
@@ -36,14 +38,14 @@ Audio: TypeAlias = File | Excerpt | tuple[ArrayLike, int]
 
 def read_blocks(audio: Audio) -> Iterator[Samples]:
     """Decode a path, an open file or `(samples, rate)` a few seconds at a time."""
-    if isinstance(audio, Excerpt):
-        yield from _excerpt(read_blocks(audio.file), audio)
-        return
     if isinstance(audio, np.ndarray):
         raise InputError("samples need their rate: pass (samples, rate)")
-    name = "the samples" if isinstance(audio, tuple) else name_of(audio)
+    name = "the samples" if isinstance(audio, tuple) else name_of(audio.file if isinstance(audio, Excerpt) else audio)
     try:
-        yield from _resample(_array_frames(*audio) if isinstance(audio, tuple) else _file_frames(audio))
+        if isinstance(audio, tuple):
+            yield from _resample(_array_frames(*audio))
+        else:
+            yield from _file_blocks(audio if isinstance(audio, Excerpt) else Excerpt(audio, 0))
     except av.FFmpegError as error:
         raise InputError(f"{name}: not audio that can be decoded ({error.strerror})") from error
     except OSError as error:
@@ -82,13 +84,35 @@ def _opened(file: File) -> Iterator[av.container.InputContainer]:
         yield container
 
 
-def _file_frames(file: File) -> Iterator[av.AudioFrame]:
-    with _opened(file) as container:
+def _file_blocks(excerpt: Excerpt) -> Iterator[Samples]:
+    with _opened(excerpt.file) as container:
         if not container.streams.audio:
             raise ValueError("it has no sound track")
-        for packet in container.demux(container.streams.audio[0]):
-            with suppress(av.InvalidDataError):  # a cut-off file ends in half a packet
-                yield from packet.decode()
+        stream, position = container.streams.audio[0], 0.0
+        frames = _decoded(container.demux(stream))
+        if excerpt.start > RUN_UP and stream.time_base:
+            origin = (stream.start_time or 0) * stream.time_base
+            container.seek(int((origin + excerpt.start - RUN_UP) / stream.time_base), stream=stream)
+            first = list(islice(frames, 1))
+            frames, position = chain(first, frames), first[0].time - origin if first else 0
+        yield from _cut(_resample(frames), round(position * SAMPLE_RATE), excerpt)
+
+
+def _decoded(packets: Iterable["av.Packet[av.AudioStream]"]) -> Iterator[av.AudioFrame]:
+    """A glitch, or the half packet that ends a cut-off file, is passed over. Worse damage would lose words."""
+    good = bad = 0
+    for packet in packets:
+        try:
+            frames = packet.decode()
+        except av.InvalidDataError:
+            bad += 1
+            continue
+        if frames and bad > MOST_GLITCHES:
+            raise ValueError("the sound is damaged")
+        good += len(frames)
+        yield from frames
+    if bad > good:
+        raise ValueError("the sound is damaged")
 
 
 def _array_frames(samples: ArrayLike, rate: int) -> Iterator[av.AudioFrame]:
@@ -102,6 +126,8 @@ def _array_frames(samples: ArrayLike, rate: int) -> Iterator[av.AudioFrame]:
         raise ValueError(f"an array of shape {array.shape} is not sound")
     silence, full_scale = 0.0, 1.0
     if array.dtype.kind in "iu":
+        if array.dtype.itemsize > 4:
+            raise ValueError("integers need a type that shows their scale, such as int16; or pass floats")
         full_scale = 2.0 ** (8 * array.dtype.itemsize - 1)
         silence = full_scale if array.dtype.kind == "u" else 0.0
     for start in range(0, channels.shape[1], BLOCK):
@@ -130,14 +156,14 @@ def _mix(channels: np.ndarray) -> Samples:
     return channels[power.argmax()].copy() if cancelled else mean
 
 
-def _excerpt(blocks: Iterable[Samples], excerpt: Excerpt) -> Iterator[Samples]:
+def _cut(blocks: Iterable[Samples], position: int, excerpt: Excerpt) -> Iterator[Samples]:
+    """`position` is the sample of the file at which the blocks begin."""
     skip = round(excerpt.start * SAMPLE_RATE)
     stop = None if excerpt.duration is None else skip + round(excerpt.duration * SAMPLE_RATE)
-    position = 0
     for block in blocks:
         yield block[max(skip - position, 0) : None if stop is None else stop - position]
         position += len(block)
         if stop is not None and position >= stop:
             return
     if position < skip:
-        raise InputError(f"{name_of(excerpt.file)}: it ends before the offset of {excerpt.start:g} s")
+        raise ValueError(f"it ends before the offset of {excerpt.start:g} s")

@@ -1,4 +1,4 @@
-"""Fetch a checkpoint and write it for CTranslate2, in int8."""
+"""Fetch a checkpoint and write it in int8, for CTranslate2 or onnxruntime."""
 
 import pickle
 import shutil
@@ -8,11 +8,12 @@ from tempfile import TemporaryDirectory
 from huggingface_hub import snapshot_download
 from safetensors import SafetensorError
 
-from cslt.checkpoints import marian, t5, whisper
+from cslt.checkpoints import marian, t5, wav2vec2, whisper
 from cslt.checkpoints.checkpoint import Checkpoint
+from cslt.checkpoints.layers import Spec
 from cslt.errors import InputError
 
-ARCHITECTURES = {"marian": marian.specify, "t5": t5.specify, "whisper": whisper.specify}
+SPECIFIERS = {"marian": marian.specify, "t5": t5.specify, "whisper": whisper.specify}
 TOKENISERS = ["tokenizer.json", "*.spm", "*.model"]
 WEIGHTS_BY_PREFERENCE = [
     ["model.bin", "model.safetensors", "model-*.safetensors"],
@@ -54,12 +55,18 @@ def _write(source: Path, folder: Path) -> None:
         return
     checkpoint = Checkpoint(source)
     architecture = checkpoint.config["model_type"]
-    if architecture not in ARCHITECTURES:
-        raise ValueError(f"it is a {architecture} model, and only {', '.join(ARCHITECTURES)} convert here")
-    spec = ARCHITECTURES[architecture](checkpoint)
+    folder.mkdir()
+    if architecture == "wav2vec2":
+        wav2vec2.write(checkpoint, folder)
+    elif architecture in SPECIFIERS:
+        _write_for_ctranslate2(SPECIFIERS[architecture](checkpoint), source, folder)
+    else:
+        raise ValueError(f"it is a {architecture} model: convert it with CTranslate2's own converter")
+
+
+def _write_for_ctranslate2(spec: Spec, source: Path, folder: Path) -> None:
     spec.validate()
     spec.optimize(quantization="int8")
-    folder.mkdir()
     spec.save(str(folder))
     for pattern in TOKENISERS:
         for path in source.glob(pattern):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import inf
+from os.path import expanduser
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,7 @@ def read_manifest(path: Path) -> Iterator[Recording]:
     for place, row in read_json_lines(path):
         if not isinstance(name := row.get("audio_filepath"), str) or not name:
             raise InputError(f'{place}: no "audio_filepath"')
-        file = path.parent / Path(name).expanduser()
+        file = path.parent / expanduser(name)
         offset = _seconds(row, "offset", place)
         yield Recording(
             id=file.stem if row.get("id") is None else row["id"],

@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Protocol, TypeAlias
 
 from cslt.plugins import Plugin
+from cslt.recognisers.sphinx import Sphinx
 from cslt.recognisers.whisper import Whisper
 from cslt.values import Clip, Samples, Segment, Word
 
 DEFAULT_RECOGNISER = "openai/whisper-base.en"
+BUILT_IN = {"sphinx": Sphinx}  # any other name is a Whisper's
 
 
 class Recogniser(Protocol):
@@ -39,6 +41,8 @@ class PluggedRecogniser(Plugin):
 
 
 def load_recogniser(recogniser: AnyRecogniser | None) -> BatchRecogniser:
+    if isinstance(recogniser, str) and recogniser in BUILT_IN:
+        recogniser = BUILT_IN[recogniser]()
     if recogniser is None or isinstance(recogniser, str | Path):
         return Whisper(recogniser or DEFAULT_RECOGNISER)
     return recogniser if isinstance(recogniser, Whisper) else PluggedRecogniser(recogniser, "recognise")

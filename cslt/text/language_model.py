@@ -5,8 +5,6 @@ from functools import cache
 
 from pocketsphinx import LogMath, NGramModel, get_model_path
 
-START = "<s>"
-
 
 class LanguageModel:
     def __init__(self) -> None:

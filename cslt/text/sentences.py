@@ -6,8 +6,11 @@ from collections.abc import Iterator, Sequence
 LONGEST_SENTENCE = 40  # words; past this, small translators begin to leave clauses out
 
 ENDING = re.compile(r"[.?!\u2026][\"'\u201d\u2019)\]]*$")
-TITLE_OR_INITIAL = re.compile(r"(?:Mr|Mrs|Ms|Dr|Prof|Rev|St|Mt|Lt|Col|Gen|Capt|Sgt|vs|e\.g|i\.e|[A-HJ-Z])\.")
-DOTTED_LETTERS = re.compile(r"(?:[A-Za-z]\.){2,}|etc\.")
+ABBREVIATION = re.compile(r"(?:Mr|Mrs|Ms|Dr|Prof|Rev|St|Mt|Lt|Col|Gen|Capt|Sgt|vs|etc|[A-HJ-Z])\.|(?:[A-Za-z]\.){2,}")
+OPENER = re.compile(  # after an abbreviation, only these show a new sentence and not a name
+    r"(?:An?|And|Are|But|Can|Did|Do|Don|He|How|I|If|In|Is|It|My|No|Now|Our|Please|She|So|Thank|That|The|Then|There"
+    r"|These|They|This|We|What|When|Where|Who|Why|Yes|You)(?:'\w+)?,?"
+)
 CONJUNCTIONS = frozenset({"and", "because", "but", "so", "when", "which", "while"})
 
 
@@ -21,9 +24,7 @@ def sentences(words: Sequence[str]) -> Iterator[range]:
 
 
 def _ends_sentence(word: str, following: str) -> bool:
-    if not ENDING.search(word) or TITLE_OR_INITIAL.fullmatch(word):
-        return False
-    return following[0].isupper() if DOTTED_LETTERS.fullmatch(word) else True
+    return bool(OPENER.fullmatch(following) if ABBREVIATION.fullmatch(word) else ENDING.search(word))
 
 
 def _clauses(words: Sequence[str], sentence: range) -> Iterator[range]:

@@ -3,24 +3,34 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from cslt.errors import InputError
 from cslt.text.sentences import sentences
 from cslt.translators import BatchTranslator
 from cslt.values import Segment, TargetWord, Translation
 
 
 def translate_segments(translator: BatchTranslator, segments: Sequence[Segment], to: str) -> list[Segment]:
-    places: list[tuple[int, int]] = []
+    places: list[tuple[int, list[int]]] = []
     sources: list[str] = []
     for index, segment in enumerate(segments):
         words = [word.text for word in segment.words]
         for sentence in sentences(words):
-            places.append((index, sentence.start))
+            places.append((index, [position for position in sentence for _ in words[position].split()]))
             sources.append(" ".join(words[sentence.start : sentence.stop]))
 
     targets: list[list[TargetWord]] = [[] for _ in segments]
-    for (index, start), translation in zip(places, translator.translate_batch(sources), strict=True):
-        targets[index] += (word.after(start) for word in translation)
+    for (index, owners), translation in zip(places, translator.translate_batch(sources), strict=True):
+        targets[index] += (_placed(word, owners, translator.name) for word in translation)
     return [
         replace(segment, translation=Translation(tuple(words), translator.name, to))
         for segment, words in zip(segments, targets, strict=True)
     ]
+
+
+def _placed(word: TargetWord, owners: list[int], translator: str) -> TargetWord:
+    """`owners` has the position in the segment of each part of the sentence: "New York" can be one word."""
+    if not all(0 <= source < len(owners) for source in word.sources):
+        raise InputError(
+            f"{translator}: {word.text!r} has sources {word.sources}, in a sentence of {len(owners)} words"
+        )
+    return replace(word, sources=tuple(dict.fromkeys(owners[source] for source in word.sources)))

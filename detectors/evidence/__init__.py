@@ -1,35 +1,67 @@
-"""Sources of evidence. Each is a module whose `measure(segment)` gives named columns, a row to a word."""
+"""Sources of evidence. Each is a module whose `measure(segment)` gives named columns, a row to a word.
 
-from collections.abc import Mapping, Sequence
+A source with a large model also has `prepare()`, which loads it. Modules are imported only when a
+detector uses them, so a detector of transcripts loads neither Praat nor any acoustic model.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
-from typing import NamedTuple
+from types import ModuleType
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from cslt import Segment
 
+Measured: TypeAlias = dict[str, np.ndarray]  # by "source.column"
+
 
 class Source(NamedTuple):
-    text_is_enough: bool = False  # the others can be missing, so training sometimes withholds them
+    needs: str  # "text" is always there; training sometimes withholds what needs anything else
+    frees_the_interpreter: bool = False
 
 
 SOURCES = {
-    "confidence": Source(),
-    "tokens": Source(),
-    "rivals": Source(),
-    "timing": Source(),
-    "frequency": Source(text_is_enough=True),
-    "language_model": Source(text_is_enough=True),
+    "spelling": Source("text"),
+    "frequency": Source("text"),
+    "language_model": Source("text"),
+    "homophones": Source("text"),
+    "part_of_speech": Source("text"),
+    "entities": Source("text"),
+    "confidence": Source("confidence"),
+    "tokens": Source("tokens"),
+    "rivals": Source("rivals"),
+    "timing": Source("times"),
+    "translation": Source("translation"),
+    "phones": Source("audio"),
+    "boundaries": Source("audio"),
+    "graphones": Source("audio"),
+    "whisper_tiny": Source("audio", frees_the_interpreter=True),
+    "wav2vec2": Source("audio", frees_the_interpreter=True),
 }
 
 
-def measure(source: str, segment: Segment) -> dict[str, np.ndarray]:
-    """A source's columns, as "source.column". Its module, and what that needs, is imported only if it is used."""
-    columns = import_module(f"{__name__}.{source}").measure(segment)
+def prepare(sources: Iterable[str]) -> None:
+    for source in sources:
+        getattr(_module(source), "prepare", lambda: None)()
+
+
+def measure(source: str, segment: Segment) -> Measured:
     return {
         f"{source}.{name}": np.broadcast_to(np.asarray(values, np.float32), len(segment.words))
-        for name, values in columns.items()
+        for name, values in _module(source).measure(segment).items()
     }
+
+
+def measure_all(sources: Sequence[str], segment: Segment) -> Measured:
+    """The neural models run beside the rest."""
+    possible = [source for source in sources if segment.clip or SOURCES[source].needs != "audio"]
+    with ThreadPoolExecutor() as pool:
+        beside = {name: pool.submit(measure, name, segment) for name in possible if SOURCES[name].frees_the_interpreter}
+        results = [measure(name, segment) for name in possible if name not in beside]
+        results += (future.result() for future in beside.values())
+    return {name: values for columns in results for name, values in columns.items()}
 
 
 def source_of(column: str) -> str:
@@ -38,5 +70,9 @@ def source_of(column: str) -> str:
 
 def as_features(measured: Mapping[str, np.ndarray], columns: Sequence[str], words: int) -> np.ndarray:
     """Words by columns, with NaN for whatever is missing."""
-    missing = np.full(words, np.nan, np.float32)
-    return np.column_stack([measured.get(column, missing) for column in columns])
+    missing = np.full(words, np.nan)
+    return np.column_stack([measured.get(column, missing) for column in columns]).astype(np.float32)
+
+
+def _module(source: str) -> ModuleType:
+    return import_module(f"{__name__}.{source}")

@@ -3,7 +3,8 @@
 import numpy as np
 
 from cslt import Segment
-from cslt.text.language_model import START, english
+from cslt.text.arpa import START
+from cslt.text.language_model import english
 from cslt.text.tokens import tokenise_words
 from detectors.evidence.columns import Columns, floats, known_mean
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from onnx import TensorProto
 
-from detectors.model.graph import Batch, Tensor
+from cslt.graph import Tensor
+from detectors.model.batch import Batch
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from onnx import TensorProto
 
-from detectors.model.graph import Batch, Shape, Tensor
+from cslt.graph import Shape, Tensor
+from detectors.model.batch import Batch
 
 LABELS = ("CORRECT", "BERROR", "ERROR")
 

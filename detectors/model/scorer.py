@@ -1,13 +1,14 @@
-"""The whole graph: the CRF for words, a network for gaps, and a calibration for each and for the utterance."""
+"""The whole graph: the CRF for words, trees for gaps, and a calibration for each and for the utterance."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import onnx
 
+from cslt.graph import END, Tensor
+from detectors.model.batch import Batch
 from detectors.model.chain import Chain
-from detectors.model.graph import END, Batch, Tensor
-from detectors.model.network import Network, Scaler
+from detectors.model.trees import Trees
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,7 @@ class Scorer:
     columns: int
     emissions: Callable[[Batch, Tensor], Tensor]
     chain: Chain
-    gap_scaler: Scaler
-    gap_network: Network
+    gap_trees: Trees
     word_calibration: Calibration
     gap_calibration: Calibration
     utterance_calibration: Calibration
@@ -35,8 +35,7 @@ class Scorer:
     def to_onnx(self) -> onnx.ModelProto:
         graph = Batch(self.columns)
         words = self.word_calibration(graph, self.chain.error_logits(graph, self.emissions(graph, graph.features)))
-        gap_logits = self.gap_network(graph, graph.around_gaps(self.gap_scaler(graph, graph.features)))
-        gaps = self.gap_calibration(graph, gap_logits)
+        gaps = self.gap_calibration(graph, self.gap_trees(graph, graph.around_gaps(graph.features)))
         utterance = self.utterance_calibration(graph, utterance_logit(graph, words, gaps))
         return graph.model(
             {

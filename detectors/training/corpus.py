@@ -1,8 +1,8 @@
 """Recordings with references, and what a recogniser made of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -12,8 +12,11 @@ from cslt.audio.degrading import degrade
 from cslt.audio.reading import Excerpt, read_samples
 from cslt.cache import remembered
 from cslt.formats.manifest import Recording, read_manifest
+from cslt.parallel import process_map
 from cslt.text.alignment import Errors, find_errors
 from cslt.values import SAMPLE_RATE, Clip, Samples
+
+ONE_CORE_EACH = {"sphinx"}  # holds the interpreter's lock, so only processes can share the work
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,10 @@ class Take:
 
     recording: Recording
     degradation: str | None = None
+
+    @property
+    def speaker(self) -> str:
+        return self.recording.speaker or str(self.recording.id)
 
     def samples(self) -> Samples:
         samples = read_samples(self.recording.audio)
@@ -32,7 +39,7 @@ class Take:
         audio = self.recording.audio
         file, part = (audio.file, (audio.start, audio.duration)) if isinstance(audio, Excerpt) else (audio, None)
         try:
-            return crc32(Path(str(file)).read_bytes()), part, self.recording.id, self.degradation
+            return _checksum(Path(str(file))), part, self.recording.id, self.degradation
         except OSError as error:
             raise InputError(f"{file}: {error.strerror}") from error
 
@@ -71,15 +78,43 @@ def read_takes(manifest: Path, every: int = 1, degradations: Sequence[str] = ())
 
 
 def recognise(takes: Sequence[Take], recogniser: str) -> list[Example]:
-    def compute(missing: list[Take]) -> Iterator[list[dict[str, Any]]]:
-        streams = Pipeline(None, recogniser).stream_many((take.samples(), SAMPLE_RATE) for take in missing)
-        return ([_save(segment) for turn in stream for segment in turn.segments] for stream in streams)
+    def compute(missing: list[Take]) -> Iterable[list[Segment]]:
+        if recogniser in ONE_CORE_EACH:
+            return process_map(partial(_recognise_alone, recogniser), missing)
+        return listen(Pipeline(None, recogniser), missing)
 
-    saved = remembered(f"recognising with {recogniser}", takes, Take.fingerprint, compute)
+    return remembered_examples(f"recognising with {recogniser}", takes, compute)
+
+
+def listen(pipeline: Pipeline, takes: Iterable[Take]) -> Iterator[list[Segment]]:
+    streams = pipeline.stream_many((take.samples(), SAMPLE_RATE) for take in takes)
+    return ([segment for turn in stream for segment in turn.segments] for stream in streams)
+
+
+def remembered_examples(
+    job: str, takes: Sequence[Take], compute: Callable[[list[Take]], Iterable[list[Segment]]]
+) -> list[Example]:
+    saved = remembered(
+        job, takes, Take.fingerprint, lambda missing: (list(map(_save, each)) for each in compute(missing))
+    )
     return [
         Example(take, tuple(map(_restore, segments)), tuple(segment["clip"] for segment in segments))
         for take, segments in zip(takes, saved, strict=True)
     ]
+
+
+def _recognise_alone(recogniser: str, take: Take) -> list[Segment]:
+    return next(listen(_pipeline(recogniser), [take]))
+
+
+@cache
+def _pipeline(recogniser: str) -> Pipeline:
+    return Pipeline(None, recogniser)
+
+
+@cache
+def _checksum(path: Path) -> int:
+    return crc32(path.read_bytes())
 
 
 def _save(segment: Segment) -> dict[str, Any]:

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cslt.graph import Tensor
+from detectors.model.batch import Batch, evaluate
 from detectors.model.bins import BinnedEmissions, Bins
 from detectors.model.chain import Chain
-from detectors.model.graph import Batch, Tensor, evaluate
-from detectors.model.network import NetworkEmissions, Scaler
+from detectors.model.trees import TreeEmissions
 from detectors.training.crf import Attributes, read_weights, train_tagger
 from detectors.training.labelled import Folds, Labelled
-from detectors.training.networks import fit_networks
-from detectors.training.recipe import BinSettings, NetworkSettings
+from detectors.training.recipe import BinSettings, TreeSettings
+from detectors.training.trees import fit_stacked_trees
 
 
 @dataclass(frozen=True)
@@ -22,23 +23,22 @@ class FittedCrf:
     held_out_logits: list[np.ndarray]  # as `Chain.error_logits` gives them
 
 
-def fit_crf(utterances: Sequence[Labelled], folds: Folds, settings: NetworkSettings | BinSettings) -> FittedCrf:
+def fit_crf(utterances: Sequence[Labelled], folds: Folds, settings: TreeSettings | BinSettings) -> FittedCrf:
     if isinstance(settings, BinSettings):
         return _fit_on_bins(utterances, folds, settings)
-    return _fit_on_network(utterances, folds, settings)
+    return _fit_on_trees(utterances, folds, settings)
 
 
-def _fit_on_network(utterances: Sequence[Labelled], folds: Folds, settings: NetworkSettings) -> FittedCrf:
+def _fit_on_trees(utterances: Sequence[Labelled], folds: Folds, settings: TreeSettings) -> FittedCrf:
     features, wrong = [each.features for each in utterances], [each.wrong for each in utterances]
-    scaler = Scaler.fit(np.vstack(features))
-    inputs = evaluate(lambda graph, raw: graph.in_context(scaler(graph, raw), settings.context), features)
-    network, logits = fit_networks(inputs, wrong, folds, settings)
+    inputs = evaluate(lambda graph, raw: graph.in_context(raw, settings.context), features)
+    trees, logits = fit_stacked_trees(inputs, wrong, folds, settings)
 
     attributes: list[list[Attributes]] = [[{"0": float(logit)} for [logit] in words] for words in logits]
     crf = read_weights(train_tagger(zip(attributes, wrong, strict=True), l2=1), attributes=1)
     chain = Chain(crf.transitions)
     return FittedCrf(
-        NetworkEmissions(scaler, settings.context, network, crf.attributes, crf.bias),
+        TreeEmissions(settings.context, trees, crf.attributes, crf.bias),
         chain,
         evaluate(chain.error_logits, [words @ crf.attributes + crf.bias for words in logits]),
     )

@@ -9,16 +9,16 @@ from scipy.stats import binom
 from sklearn.linear_model import LogisticRegression
 
 from cslt import InputError
+from cslt.graph import Tensor
 from detectors.evidence import SOURCES, source_of
-from detectors.model.graph import Batch, Tensor, evaluate
-from detectors.model.network import Scaler
+from detectors.model.batch import Batch, evaluate
 from detectors.model.scorer import Calibration, Scorer, utterance_logit
 from detectors.training.emissions import fit_crf
 from detectors.training.labelled import Labelled, speaker_folds
-from detectors.training.networks import fit_networks
-from detectors.training.recipe import DetectorSettings, NetworkSettings
+from detectors.training.recipe import DetectorSettings, TreeSettings
+from detectors.training.trees import fit_stacked_trees
 
-GAP_NETWORK = NetworkSettings(units=8)
+GAP_TREES = TreeSettings(rounds=60, depth=3, learning_rate=0.12)  # dropped words are few
 FEWEST_ERRORS = 20
 
 
@@ -35,15 +35,14 @@ def fit_scorer(utterances: Sequence[Labelled], columns: Sequence[str], settings:
     folds = speaker_folds([each.speaker for each in everything], settings.folds)
 
     crf = fit_crf(everything, folds, settings.crf)
-    scaler = Scaler.fit(np.vstack(features))
-    gap_inputs = evaluate(lambda graph, raw: graph.around_gaps(scaler(graph, raw)), features)
-    gap_network, gap_logits = fit_networks(gap_inputs, [each.dropped for each in everything], folds, GAP_NETWORK)
+    gap_inputs = evaluate(Batch.around_gaps, features)
+    gap_trees, gap_logits = fit_stacked_trees(gap_inputs, [each.dropped for each in everything], folds, GAP_TREES)
 
     whole = slice(len(utterances))
     for_words, p_words = _calibrate(crf.held_out_logits[whole], [each.wrong for each in utterances])
     for_gaps, p_gaps = _calibrate(gap_logits[whole], [each.dropped for each in utterances])
     for_utterances, _ = _calibrate(_utterance_logits(p_words, p_gaps), [np.array([not u.is_right]) for u in utterances])
-    scorer = Scorer(len(columns), crf.emissions, crf.chain, scaler, gap_network, for_words, for_gaps, for_utterances)
+    scorer = Scorer(len(columns), crf.emissions, crf.chain, gap_trees, for_words, for_gaps, for_utterances)
     return Fitted(scorer, [words[:, 0] for words in p_words])
 
 
@@ -70,10 +69,14 @@ def _with_evidence_withheld(utterances: Sequence[Labelled], columns: Sequence[st
     """A copy of each utterance that lacks some sources, so that the detector learns what to believe without them."""
     random = np.random.default_rng(0)
     sources = list(map(source_of, columns))
-    optional = [source for source in dict.fromkeys(sources) if not SOURCES[source].text_is_enough]
-    for utterance in utterances if optional else ():
-        withheld = random.permutation(optional)[: random.integers(1, len(optional) + 1)]
-        yield replace(utterance, features=np.where(np.isin(sources, withheld), np.nan, utterance.features))
+    needs = [SOURCES[source].needs for source in sources]
+    for utterance in utterances:
+        # Half lack some of what the sources need, as other recognisers' words do; half have single sources fail.
+        names = needs if random.random() < 0.5 else sources
+        optional = sorted({name for name, need in zip(names, needs, strict=True) if need != "text"})
+        if optional:
+            withheld = random.permutation(optional)[: random.integers(1, len(optional) + 1)]
+            yield replace(utterance, features=np.where(np.isin(names, withheld), np.nan, utterance.features))
 
 
 def _calibrate(logits: Sequence[np.ndarray], labels: Sequence[np.ndarray]) -> tuple[Calibration, list[np.ndarray]]:

@@ -1,51 +1,59 @@
-"""Measure and label the corpora that a recipe names."""
+"""Recognise, translate, measure and label a corpus."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
+from cslt import Segment
 from cslt.recipes import DataFolders
-from detectors import evidence
-from detectors.training.corpus import Example, read_takes, recognise
+from detectors.evidence import Measured, as_features
+from detectors.training.corpus import Example, Take, recognise
+from detectors.training.jackknife import jackknife
 from detectors.training.labelled import Labelled
-from detectors.training.recipe import DetectorSettings
+from detectors.training.measuring import measure_examples
+from detectors.training.recipe import CorpusSettings, DetectorSettings
+from detectors.training.translating import translated
 
-Measured = dict[str, np.ndarray]
+
+@dataclass(frozen=True)
+class Heard:
+    """A recognised segment, with its evidence and the truth about it."""
+
+    take: Take
+    segment: Segment
+    measured: Measured
+    wrong: list[bool | None]
+    dropped: list[bool]
+    sets_thresholds: bool
+
+    @property
+    def speaker(self) -> str:
+        return self.take.speaker
+
+    def labelled(self, columns: Sequence[str], sets_thresholds: bool) -> Labelled:
+        features = as_features(self.measured, columns, len(self.wrong))
+        return Labelled(features, np.array(self.wrong, bool), np.array(self.dropped), self.speaker, sets_thresholds)
 
 
-def gather(settings: DetectorSettings, data: DataFolders) -> tuple[list[Labelled], list[str]]:
-    """The labelled utterances, and the names of their columns."""
-    takes = [read_takes(data.find(corpus.manifest), corpus.every, corpus.degrade) for corpus in settings.corpora]
-    examples = [recognise(each, settings.recogniser) for each in takes]
-    measured = [measure(each, settings.evidence) for each in examples]
-    columns = sorted({name for corpus in measured for example in corpus for segment in example for name in segment})
-    none_is_marked = not any(corpus.sets_thresholds for corpus in settings.corpora)
+def gather(corpus: CorpusSettings, settings: DetectorSettings, data: DataFolders) -> list[Heard]:
+    takes = corpus.takes(data)
+    sources = [source for source in settings.evidence if source not in corpus.without]
+    examples = jackknife(takes, corpus.jackknife, data) if corpus.jackknife else recognise(takes, settings.recogniser)
+    if "translation" in sources:
+        segments = iter(translated([s for each in examples for s in each.segments], settings.translator, settings.to))
+        examples = [replace(each, segments=tuple(islice(segments, len(each.segments)))) for each in examples]
     return [
-        utterance
-        for corpus, its_examples, its_measures in zip(settings.corpora, examples, measured, strict=True)
-        for example, segments in zip(its_examples, its_measures, strict=True)
-        for utterance in label(example, segments, columns, corpus.sets_thresholds or none_is_marked)
-    ], columns
-
-
-def measure(examples: Sequence[Example], sources: Sequence[str]) -> list[list[Measured]]:
-    return [
-        [
-            {k: v for source in sources for k, v in evidence.measure(source, segment).items()}
-            for segment in example.segments
-        ]
-        for example in examples
+        heard
+        for example, measured in zip(examples, measure_examples(examples, sources), strict=True)
+        for heard in _by_segment(example, measured, corpus.sets_thresholds)
     ]
 
 
-def label(
-    example: Example, measured: Sequence[Measured], columns: Sequence[str], sets_thresholds: bool
-) -> Iterator[Labelled]:
-    wrong, dropped = np.array(example.errors.wrong, bool), np.array(example.errors.dropped)
-    recording, start = example.take.recording, 0
-    for segment, values in zip(example.segments, measured, strict=True):
+def _by_segment(example: Example, evidence: Sequence[Measured], sets_thresholds: bool) -> Iterator[Heard]:
+    (wrong, dropped), start = example.errors, 0
+    for segment, measured in zip(example.segments, evidence, strict=True):
         stop = start + len(segment.words)
-        features = evidence.as_features(values, columns, stop - start)
-        speaker = recording.speaker or str(recording.id)
-        yield Labelled(features, wrong[start:stop], dropped[start : stop + 1], speaker, sets_thresholds)
+        yield Heard(example.take, segment, measured, wrong[start:stop], dropped[start : stop + 1], sets_thresholds)
         start = stop

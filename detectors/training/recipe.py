@@ -1,13 +1,16 @@
 """What a detector's recipe may say."""
 
 from collections.abc import Collection
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import AfterValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from cslt.audio.degrading import DEGRADATIONS
-from cslt.recipes import Settings
+from cslt.formats.table import read_columns
+from cslt.recipes import DataFolders, Settings
+from cslt.recognisers.sphinx import Sphinx
 from detectors.evidence import SOURCES
+from detectors.training.corpus import Take, read_takes
 
 
 def _one_of(names: Collection[str]) -> AfterValidator:
@@ -19,19 +22,44 @@ def _one_of(names: Collection[str]) -> AfterValidator:
     return AfterValidator(check)
 
 
+class TextSettings(Settings):
+    table: str
+    column: str
+    every: PositiveInt = 1
+
+    def read(self, data: DataFolders) -> list[str]:
+        return [text for [text] in read_columns(data.find(self.table), self.column)][:: self.every]
+
+
+class JackknifeSettings(Settings):
+    folds: int = Field(10, ge=2)
+    background: tuple[TextSettings, ...] = ()
+
+
 class CorpusSettings(Settings):
     manifest: str
     every: PositiveInt = 1
     degrade: tuple[Annotated[str, _one_of(DEGRADATIONS)], ...] = ()
+    without: tuple[Annotated[str, _one_of(SOURCES)], ...] = ()
+    jackknife: JackknifeSettings | None = None
     sets_thresholds: bool = False
 
+    def takes(self, data: DataFolders) -> list[Take]:
+        return read_takes(data.find(self.manifest), self.every, self.degrade)
 
-class NetworkSettings(Settings):
-    kind: Literal["network"] = "network"
+
+class BoundarySettings(Settings):
+    features: Literal["chen", "extended"] = "extended"
+    rounds: PositiveInt = 200
+    learning_rate: PositiveFloat = 1.0
+
+
+class TreeSettings(Settings):
+    kind: Literal["trees"] = "trees"
     context: NonNegativeInt = 1
-    units: PositiveInt = 32
-    l2: PositiveFloat = 0.1
-    epochs: PositiveInt = 8
+    rounds: PositiveInt = 300
+    depth: PositiveInt = 5
+    learning_rate: PositiveFloat = 0.06
 
 
 class BinSettings(Settings):
@@ -42,10 +70,25 @@ class BinSettings(Settings):
     l2: PositiveFloat = 50
 
 
+class AblationSettings(Settings):
+    dev: CorpusSettings
+    steps: dict[str, list[Annotated[str, _one_of(SOURCES)]]]  # each adds to the ones before
+
+
 class DetectorSettings(Settings):
     recogniser: str
+    translator: str = "google-t5/t5-small"
+    to: str = "de"
     evidence: list[Annotated[str, _one_of(SOURCES)]] = Field(min_length=1)
     corpora: list[CorpusSettings] = Field(min_length=1)
-    crf: NetworkSettings | BinSettings = Field(NetworkSettings(), discriminator="kind")
+    crf: TreeSettings | BinSettings = Field(TreeSettings(), discriminator="kind")
+    boundaries: BoundarySettings = BoundarySettings()
+    ablation: AblationSettings | None = None
     folds: int = Field(5, ge=2)
     flagged_correct_utterances: float = Field(0.15, gt=0, lt=1)
+
+    @model_validator(mode="after")
+    def _jackknife_needs_sphinx(self) -> Self:
+        if self.recogniser != Sphinx.name and any(corpus.jackknife for corpus in self.corpora):
+            raise ValueError('jackknife changes the language model, so it needs recogniser = "sphinx"')
+        return self

@@ -54,3 +54,15 @@ def test_ordered_map_keeps_order_and_reads_only_a_little_ahead():
     results = ordered_map(lambda number: time.sleep(0.002 * (number % 3)) or number, numbers, workers=3)
     assert [next(results) for _ in range(20)] == list(range(20))
     assert next(numbers) < 30
+
+
+def test_sources_follow_a_word_that_holds_a_space(say):
+    def translate(translator):
+        return Pipeline("de", lambda _: [Word("New York"), Word("sleeps")], translator).translate(
+            (say(TEXTS[0]), 16_000)
+        )
+
+    turn = translate(lambda sentence: [TargetWord(word, (index,)) for index, word in enumerate(sentence.split())])
+    assert [word.sources for word in turn.target_words] == [(0,), (0,), (1,)]
+    with pytest.raises(InputError, match="in a sentence of 3 words"):
+        translate(lambda _: [TargetWord("x", (3,))])

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
 
+from detectors.model.batch import evaluate
 from detectors.model.bins import BinnedEmissions, Bins
 from detectors.model.chain import Chain
-from detectors.model.graph import evaluate
 from detectors.training.crf import BIAS, burst_labels, read_weights, train_tagger
 
 

@@ -10,6 +10,8 @@ from cslt.values import Translation
 from detectors import Detector, Flags, OtherRecogniserWarning
 from detectors.detector import SHIPPED
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*an unnamed recogniser")
+
 WELDING = (Rival("welding", 0.45),)
 HEARD = (
     *(Word(text, confidence=0.99, token_probabilities=(0.99,), rivals=()) for text in ["This", "wire", "is", "for"]),
@@ -64,8 +66,8 @@ def test_a_higher_rate_of_false_alarms_flags_more():
     assert counts == [0, 3, 7]
 
 
-def test_nothing_heard_in_another_language_is_trusted(detector):
-    flags = detector.flag(Turn((Segment(HEARD[:4], is_english=False),)))
+def test_nothing_heard_in_another_language_is_trusted():
+    flags = Detector.load(false_alarms=0).flag(Turn((Segment(HEARD[:4], is_english=False),)))
     assert all(word.flagged for word in flags.words)
     assert flags.p_error > 0.89
 
@@ -73,6 +75,8 @@ def test_nothing_heard_in_another_language_is_trusted(detector):
 def test_another_recogniser_is_never_judged_in_silence(detector):
     with pytest.warns(OtherRecogniserWarning, match="fitted for openai/whisper-base.en, not mine"):
         detector.flag(Turn((Segment(HEARD),), recogniser="mine"))
+    with pytest.warns(OtherRecogniserWarning, match="not an unnamed recogniser"):
+        detector.flag(HEARD)
 
 
 def test_an_utterance_scores_the_same_in_a_padded_batch(detector):

@@ -6,13 +6,15 @@ from scipy.special import expit
 
 from cslt import InputError
 from detectors import Detector, metrics
+from detectors.model.batch import evaluate
 from detectors.session import open_session
 from detectors.training import train
 from detectors.training.labelled import Labelled
-from detectors.training.recipe import DetectorSettings
+from detectors.training.recipe import DetectorSettings, TreeSettings
+from detectors.training.trees import boost, read_trees
 
 COLUMNS = ["confidence.word", "frequency.zipf"]
-CRFS = [{"kind": "network", "epochs": 20}, {"kind": "bins", "bins": 12, "context": 1, "l2": 5}]
+CRFS = [{"kind": "trees", "rounds": 100, "depth": 3}, {"kind": "bins", "bins": 12, "context": 1, "l2": 5}]
 
 
 def true_p_error(features):
@@ -70,3 +72,13 @@ def test_the_thresholds_keep_their_promises_on_new_speech(trained):
 def test_too_little_data_is_refused():
     with pytest.raises(InputError, match="too little data: 2 speakers"):
         train(list(utterances(2, seed=0)), COLUMNS, settings(CRFS[0]))
+
+
+def test_the_graphs_trees_are_scikit_learns():
+    random = np.random.default_rng(0)
+    inputs = random.normal(size=(3000, 4)).round(1).astype(np.float32)
+    labels = (random.random(3000) < true_p_error(inputs)) | (inputs[:, 2] > 1)
+    inputs[(random.random(inputs.shape) < 0.1) | (inputs > 1)] = np.nan
+    classifier = boost(inputs, labels, TreeSettings(rounds=30))
+    [logits] = evaluate(read_trees(classifier), [inputs])
+    np.testing.assert_allclose(logits[:, 0], classifier.decision_function(inputs), atol=1e-4)

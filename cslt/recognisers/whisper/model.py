@@ -75,7 +75,8 @@ class WhisperModel:
         )
         return [Beam(_hypotheses(result.sequences, result.scores), result.no_speech_prob) for result in results]
 
-    def align(self, states: np.ndarray, tokens: Sequence[str], frames: int) -> Alignment:
+    def align(self, states: np.ndarray, tokens: Sequence[str], frames: int = 2) -> Alignment:
+        """Times are sought in the first `frames` of the spectrogram; probabilities do not depend on that."""
         [result] = self._model.align(_batch([states]), self._start, [[self._ids[token] for token in tokens]], frames)
         indices, steps = np.transpose(result.alignments)
         starts = steps[np.searchsorted(indices, range(len(tokens) + 1)).clip(max=len(steps) - 1)]

@@ -27,7 +27,7 @@ def screen(model: WhisperModel, decoding: Decoding) -> Sound:
     if not tokenise(detokenise(beam.best.tokens)):
         return Sound.NO_SPEECH
     if beam.best.mean_log_probability < SURE:
-        p_caption, p_speaking = model.align(decoding.states, ["Ġ(", "speaking"], frames=100).probabilities
+        p_caption, p_speaking = model.align(decoding.states, ["Ġ(", "speaking"]).probabilities
         signs_of_no_speech = [
             beam.best.mean_log_probability < GUESSING,
             beam.p_no_speech > LIKELY_NO_SPEECH,

@@ -1,6 +1,7 @@
 """Join Whisper's tokens into words with times and confidences."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from statistics import fmean
 
@@ -23,13 +24,13 @@ def join_tokens(tokens: Sequence[str], alignment: Alignment, mel: np.ndarray, cl
     audible = _audible(mel)
     words = []
     for whole in _split_at_spaces(tokens):
-        spoken = _without_punctuation(tokens, whole)
+        spoken = without_punctuation(tokens, whole)
         frames = _trim(range(first_frames[spoken.start], first_frames[spoken.stop]), audible)
         start, end = (round(clip.start + frame / FRAMES_PER_SECOND, 2) for frame in (frames.start, frames.stop))
         own = tuple(alignment.probabilities[spoken.start : spoken.stop])
         if text := "".join(detokenise(tokens[whole.start : whole.stop]).split()):
             words.append(Word(text, start, end, fmean(own), own))
-    return words
+    return [*map(_after_silence, words[:1]), *words[1:]]
 
 
 def skipped_at(alignment: Alignment, mel: np.ndarray) -> Seconds | None:
@@ -39,12 +40,20 @@ def skipped_at(alignment: Alignment, mel: np.ndarray) -> Seconds | None:
     return float(edges[sound.argmax()] / FRAMES_PER_SECOND) if sound.max() > LONGEST_TOKEN else None
 
 
+def _after_silence(word: Word) -> Word:
+    """The warping starts at the first frame, so the first word is given all the breath and noise before it."""
+    assert word.start is not None
+    assert word.end is not None
+    longest = 0.2 + 0.08 * len(word.text) + 0.3 * sum(map(str.isdigit, word.text))
+    return replace(word, start=max(word.start, round(word.end - longest, 2)))
+
+
 def _split_at_spaces(tokens: Sequence[str]) -> Iterator[range]:
     starts = [index for index, token in enumerate(tokens) if index == 0 or detokenise([token])[:1].isspace()]
     return (range(start, stop) for start, stop in pairwise([*starts, len(tokens)]))
 
 
-def _without_punctuation(tokens: Sequence[str], word: range) -> range:
+def without_punctuation(tokens: Sequence[str], word: range) -> range:
     spoken = [index for index in word if detokenise([tokens[index]]).strip(PUNCTUATION)] or word
     return range(spoken[0], spoken[-1] + 1)
 

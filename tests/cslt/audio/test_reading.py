@@ -95,6 +95,24 @@ def test_a_bad_file_is_named_with_the_cause(tmp_path, content, cause):
         read_samples(path)
 
 
+@pytest.mark.parametrize(
+    ("name", "codec"), [("a.mp3", "mp3"), ("a.flac", "flac"), ("a.opus", "libopus"), ("a.m4a", "aac")]
+)
+def test_seeking_to_an_excerpt_lands_where_decoding_would(tmp_path, save_audio, name, codec):
+    path = save_audio(tmp_path / name, tone(20) * (np.arange(320_000) > 200_000), codec, 48_000)
+    onsets = [
+        (np.abs(each) > 0.1).argmax() for each in (read_samples(Excerpt(path, 12, 3)), read_samples(path)[192_000:])
+    ]
+    assert onsets[0] == pytest.approx(onsets[1], abs=16)
+
+
+def test_damage_in_the_middle_is_not_passed_over(tmp_path, save_audio):
+    content = np.fromfile(save_audio(tmp_path / "a.m4a", tone(10), "aac"), np.uint8)
+    content[len(content) // 3 : len(content) // 2] = 0
+    with pytest.raises(InputError, match="the sound is damaged"):
+        read_samples(io.BytesIO(content.tobytes()))
+
+
 def test_a_playlist_opens_nothing(tmp_path, save_audio):
     save_audio(tmp_path / "private.wav", tone())
     playlist = tmp_path / "list.ffconcat"
@@ -105,7 +123,12 @@ def test_a_playlist_opens_nothing(tmp_path, save_audio):
 
 @pytest.mark.parametrize(
     ("audio", "cause"),
-    [(tone(), "need their rate"), ((tone(), 0), "rate of 0"), ((tone() * np.nan, 16_000), "not finite")],
+    [
+        (([0, 900], 16_000), "such as int16"),
+        (tone(), "need their rate"),
+        ((tone(), 0), "rate of 0"),
+        ((tone() * np.nan, 16_000), "not finite"),
+    ],
 )
 def test_bad_samples_are_refused(audio, cause):
     with pytest.raises(InputError, match=cause):

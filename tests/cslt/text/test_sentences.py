@@ -9,6 +9,7 @@ from cslt.text.sentences import LONGEST_SENTENCE, sentences
 @pytest.mark.parametrize(
     "text",
     [
+        "Use plan B.|Do not go to St. Louis with the U.S. Army.",
         "It is cracked.|Can you weld it?|Yes!",
         "Dr. J. Smith lives in the U.S. and pays $3.50.|So do I.|Really.",
         'He left the U.S.|She said "stop."|Then silence',

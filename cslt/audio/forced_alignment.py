@@ -1,0 +1,72 @@
+"""Where each phone of some given words lies in a clip, and how well it fits there."""
+
+from functools import cache, lru_cache
+from itertools import islice
+from threading import Lock
+from typing import NamedTuple, TypeAlias
+
+from pocketsphinx import Decoder
+
+from cslt.audio.sphinx import FRAMES_PER_SECOND, NO_WORDS, add_words, decode, new_decoder
+from cslt.text.lexicon import without_variant
+from cslt.text.pronunciation import pronunciations, spoken_words
+from cslt.values import Clip, Seconds
+
+LONGEST: Seconds = 60  # memory grows with the square of the length
+
+
+class Phone(NamedTuple):
+    name: str
+    start: Seconds  # in the recording
+    end: Seconds
+    score: float  # the acoustic model's, for each frame: higher fits better
+
+
+AlignedWord: TypeAlias = tuple[Phone, ...]  # empty for a word with nothing to pronounce
+
+_one_at_a_time = Lock()
+
+
+@lru_cache(maxsize=2)  # several sources of evidence ask in turn
+def align_words(clip: Clip, words: tuple[str, ...]) -> tuple[AlignedWord, ...] | None:
+    """Each word's phones, or None if the words cannot be made to fit the sound, or it is too long."""
+    spoken = [spoken_words(word) for word in words]
+    with _one_at_a_time:
+        parts = _align(clip, [part for word in spoken for part in word])
+    if parts is None:
+        return None
+    remaining = iter(parts)
+    return tuple(tuple(phone for part in islice(remaining, len(word)) for phone in part) for word in spoken)
+
+
+def _align(clip: Clip, words: list[str]) -> list[list[Phone]] | None:
+    if not words or not 0 < clip.end - clip.start <= LONGEST:
+        return None
+    decoder = _decoder()
+    add_words(decoder, {word: pronunciations(word) for word in words})
+    try:
+        decoder.set_align_text(" ".join(words))
+        decode(decoder, clip.samples)
+        decoder.set_alignment()  # the first pass places words, and a second their phones
+        decode(decoder, clip.samples)
+    except RuntimeError:
+        return None
+
+    def time(frame: int) -> Seconds:
+        return round(clip.start + frame / FRAMES_PER_SECOND, 3)
+
+    found = [
+        (
+            word.name,
+            [Phone(p.name, time(p.start), time(p.start + p.duration), p.score / max(p.duration, 1)) for p in word],
+        )
+        for word in decoder.get_alignment()
+        if word.name[0] not in "<["  # silence and noise
+    ]
+    return [phones for _, phones in found] if [without_variant(name) for name, _ in found] == words else None
+
+
+@cache
+def _decoder() -> Decoder:
+    # Wide beams, since the words may be wrong; the two best Gaussians are enough, and a quarter faster.
+    return new_decoder(**NO_WORDS, bestpath=False, beam=1e-80, wbeam=1e-60, pbeam=1e-80, topn=2)

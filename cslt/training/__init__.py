@@ -1,0 +1,1 @@
+"""Builders of the small models that both layers stand on."""

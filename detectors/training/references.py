@@ -1,0 +1,25 @@
+"""Force-align what was really said."""
+
+from collections.abc import Sequence
+
+from cslt.audio.forced_alignment import AlignedWord, Phone, align_words
+from cslt.cache import remembered
+from cslt.parallel import process_map
+from cslt.values import Clip
+from detectors.training.corpus import Take
+
+
+def align_references(takes: Sequence[Take]) -> list[list[AlignedWord] | None]:
+    """On the clean sound, since degrading it moves no word."""
+    clean = [Take(take.recording) for take in takes]
+    saved = remembered(
+        "aligning references",
+        clean,
+        lambda take: (take.fingerprint(), take.recording.text),
+        lambda missing: process_map(_align, missing),
+    )
+    return [words and [tuple(Phone(*phone) for phone in word) for word in words if word] for words in saved]
+
+
+def _align(take: Take) -> tuple[AlignedWord, ...] | None:
+    return align_words(Clip(take.samples()), tuple((take.recording.text or "").replace("-", " ").split()))

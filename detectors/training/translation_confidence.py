@@ -1,0 +1,62 @@
+"""Fit the model of translation errors on one language, and find the others for which it holds."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from pydantic import PositiveInt
+
+from cslt import Segment, Word
+from cslt.formats.table import read_columns
+from cslt.recipes import DataFolders, Recipe, Settings
+from cslt.text.tokens import tokenise
+from detectors import metrics
+from detectors.maxent import Features, Maxent
+from detectors.training.maxent import fit_maxent
+from detectors.training.ter import mistranslated
+from detectors.training.translating import translated
+from detectors.translation_confidence import KIND, WRONG, target_features
+
+
+class PairSettings(Settings):
+    table: str
+    to: str
+    every: PositiveInt = 1
+
+
+class ConfidenceSettings(Settings):
+    translator: str
+    fit: list[PairSettings]
+    check: list[PairSettings]
+    largest_ece: float
+
+
+def build(recipe: Recipe, data: DataFolders) -> bytes:
+    settings = recipe.settings(ConfidenceSettings)
+    features, wrong = _labelled(settings.fit, settings.translator, data)
+    file = fit_maxent(KIND, features, np.where(wrong, WRONG, "kept").tolist())
+
+    checks = {}
+    for to in dict.fromkeys(pairs.to for pairs in settings.check):
+        features, wrong = _labelled([pairs for pairs in settings.check if pairs.to == to], settings.translator, data)
+        p_error = Maxent(file).posterior(features, WRONG)
+        scores = {"wrong": wrong.mean(), "auc": metrics.auc(wrong, p_error), "ece": metrics.ece(wrong, p_error)}
+        checks[to] = {"words": len(wrong)} | {name: round(float(score), 3) for name, score in scores.items()}
+    holds_for = [[settings.translator, to] for to, scores in checks.items() if scores["ece"] <= settings.largest_ece]
+    file.facts["fitted_on"] = {"recipe": settings.model_dump(), "checks": checks, "holds_for": holds_for}
+    return file.to_bytes()
+
+
+def _labelled(corpora: Sequence[PairSettings], translator: str, data: DataFolders) -> tuple[list[Features], np.ndarray]:
+    features: list[Features] = []
+    wrong: list[bool] = []
+    for corpus in corpora:
+        pairs = list(read_columns(data.find(corpus.table), "en", corpus.to))[:: corpus.every]
+        sources = [Segment(tuple(map(Word, english.split()))) for english, _ in pairs]
+        for segment, (_, reference) in zip(translated(sources, translator, corpus.to), pairs, strict=True):
+            assert segment.translation
+            words = ["".join(tokenise(word.text)) for word in segment.translation.words]
+            judged = [position for position, word in enumerate(words) if word]
+            human = [plain for word in reference.split() if (plain := "".join(tokenise(word)))]
+            wrong += mistranslated([words[position] for position in judged], human)
+            features += map(target_features(segment).__getitem__, judged)
+    return features, np.array(wrong)

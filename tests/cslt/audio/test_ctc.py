@@ -1,0 +1,33 @@
+from itertools import groupby, product
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from transformers import Wav2Vec2ForCTC
+
+from cslt.audio.ctc import best_path
+from detectors.evidence import wav2vec2
+
+
+@given(st.lists(st.integers(1, 2), min_size=1, max_size=3), st.integers(1, 5), st.integers(0, 99))
+def test_the_best_path_is_the_best_of_all_paths(labels, frames, seed):
+    scores = np.random.default_rng(seed).normal(size=(frames, 3))
+    paths = [p for p in product(range(3), repeat=frames) if [symbol for symbol, _ in groupby(p) if symbol] == labels]
+    states = best_path(scores, labels)
+    if not paths:
+        assert states is None
+    else:
+        symbols = [labels[state // 2] if state % 2 else 0 for state in states]
+        assert scores[range(frames), symbols].sum() == pytest.approx(max(scores[range(frames), p].sum() for p in paths))
+
+
+def test_the_converted_model_hears_as_transformers_does(say):
+    samples, model = say("Please close the valve."), wav2vec2.prepare()
+    ours = model.log_probabilities(samples)
+    with torch.no_grad():
+        standard = torch.tensor((samples - samples.mean()) / samples.std())[None]
+        theirs = Wav2Vec2ForCTC.from_pretrained(wav2vec2.MODEL)(standard).logits[0].softmax(-1).numpy()
+    assert model.decode(ours.argmax(axis=1)) == "please close the valve"
+    assert np.abs(np.exp(ours) - theirs).max(axis=1).mean() < 0.04

@@ -1,0 +1,98 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sacrebleu.metrics.lib_ter import translation_edit_rate
+
+from cslt import Segment, Turn, Word
+from cslt.translators.segments import translate_segments
+from cslt.values import Clip
+from detectors import Detector, evidence
+from detectors.tagging import p_names, parts_of_speech
+from detectors.training.ter import mistranslated
+from detectors.translation_confidence import p_mistranslated
+
+
+def segment_of(text, clip=None):
+    return Segment(tuple(map(Word, text.split())), clip=clip)
+
+
+@pytest.mark.parametrize(
+    ("column", "sign"),
+    [
+        ("phones.fit_mean", -1),
+        ("graphones.edits_per_phone", 1),
+        ("whisper_tiny.surprise", 1),
+        ("wav2vec2.regret", 1),
+        ("language_model.trigram", -1),
+    ],
+)
+def test_a_wrong_word_stands_out(say, column, sign):
+    clip = Clip(say("Please close the window before you leave."))
+    right, wrong = (
+        sign
+        * evidence.measure(evidence.source_of(column), segment_of(f"Please close the {word} before you leave.", clip))[
+            column
+        ]
+        for word in ("window", "cactus")
+    )
+    assert wrong[3] > right[3]
+    assert wrong.argmax() == 3
+
+
+@pytest.mark.parametrize("source", evidence.SOURCES)
+@pytest.mark.parametrize("text", ["-", "水 ... <|endoftext|>", "a", "word " * 300], ids=lambda text: text[:9])
+def test_every_source_survives_what_it_cannot_measure(source, text):
+    for clip in (None, Clip(np.zeros(300, np.float32))):
+        for values in evidence.measure(source, segment_of(text, clip)).values():
+            assert values.shape == (len(text.split()),)
+            assert not np.isinf(values).any()
+
+
+@pytest.mark.parametrize("name", ["default", "careful"])
+def test_the_mishearing_is_found_with_or_without_sound_and_translation(pipeline, root, name):
+    detector, turn = Detector.load(name), pipeline.translate(root / "examples/question.wav")
+    [whole] = turn.segments
+    assert not np.isnan(detector.features(whole)).all(axis=0).any()
+    for segment in (whole, replace(whole, clip=None), replace(whole, clip=None, translation=None)):
+        [span] = detector.flag(Turn((segment,))).spans
+        assert span.first <= 4 <= span.last
+
+
+def test_a_transcript_loads_no_acoustic_library():
+    program = "import sys, detectors; detectors.Detector.load().flag(['the', 'weld']); print(*sys.modules)"
+    assert not {"parselmouth", "ctranslate2"} & set(
+        subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    )
+
+
+def test_tags_and_names():
+    words = "Yesterday I met Ingrid Okonkwo in the garden.".split()  # noqa: SIM905
+    assert parts_of_speech(words)[1:] == ["PRON", "VERB", "PROPN", "PROPN", "ADP", "DET", "NOUN"]
+    assert np.flatnonzero(p_names(words) > 0.5).tolist() == [3, 4]
+
+
+def test_translation_confidence_is_missing_where_it_was_not_shown_to_hold(pipeline, detector):
+    [german] = translate_segments(pipeline.translator, [segment_of("I have a gland nut for the bilge pump.")], "de")
+    doubts = p_mistranslated(german)
+    assert doubts[0] < 0.4 < doubts.max()
+    targets = detector.flag(Turn((german,), to="de")).target_words
+    assert all(target.p_error > doubt for target, doubt in zip(targets, doubts, strict=True))
+    for change in ({"language": "ar"}, {"translator": "mine"}):
+        assert evidence.measure("translation", replace(german, translation=replace(german.translation, **change))) == {}
+
+
+def test_a_moved_word_is_kept_and_a_changed_one_is_not():
+    labels = mistranslated(["gestern", "kam", "er", "rasch", "heim"], ["kam", "er", "schnell", "heim", "gestern"])
+    assert labels == [False, False, False, True, False]
+
+
+@given(*[st.lists(st.sampled_from("abcdef"), max_size=8)] * 2)
+def test_no_more_words_are_wrong_than_ter_has_edits(words, reference):
+    wrong = mistranslated(words, reference)
+    assert sum(wrong) <= translation_edit_rate(words, reference)[0]
+    assert all(is_wrong for word, is_wrong in zip(words, wrong, strict=True) if word not in reference)

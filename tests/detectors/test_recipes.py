@@ -1,0 +1,99 @@
+"""Recipes run for real, from synthetic speech to a detector and its figures."""
+
+import json
+import os
+
+import pytest
+
+from cslt import InputError
+from cslt.recipes import SHIPPED, DataFolders, Recipe
+from detectors import Detector
+from detectors.training.corpus import read_takes
+from detectors.training.jackknife import fold_vocabulary, jackknife
+from detectors.training.recipe import DetectorSettings, JackknifeSettings
+
+SPOKEN = [
+    f"{start} {end}."
+    for start in ("Please close the", "We cannot find the", "Bring me the")
+    for end in ("water", "window", "paper", "garden")
+]
+RECIPE = """
+based_on = "chen2013"
+recogniser = "openai/whisper-tiny.en"
+evidence = ["confidence", "phones", "boundaries", "translation"]
+corpora = [{ manifest = "speech.jsonl" }]
+crf = { kind = "bins", bins = 4, context = 1, cutoff = 1, l2 = 1 }
+boundaries = { rounds = 5 }
+ablation = { dev = { manifest = "speech.jsonl" }, steps = { baseline = ["confidence"], more = ["boundaries"] } }
+"""
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory, say, save_audio):
+    """Two references in three differ from what is spoken, so the recogniser seems to err."""
+    folder = tmp_path_factory.mktemp("data")
+    with (folder / "speech.jsonl").open("w") as manifest:
+        for number, text in enumerate(SPOKEN):
+            save_audio(folder / f"{number}.wav", say(text))
+            reference = text if number % 3 == 0 else f"Policeman {text.split()[-1]}"
+            print(
+                json.dumps({"audio_filepath": f"{number}.wav", "text": reference, "speaker": number % 4}), file=manifest
+            )
+    (folder / "small.toml").write_text(RECIPE)
+    return folder
+
+
+def test_build_then_evaluate(cslt, data):
+    built = cslt("build", "small.toml", ".", "--out", "mine.onnx", cwd=data)
+    assert built.returncode == 0, built.stderr
+    card = Detector.load(data / "mine.onnx").card
+    assert card.recogniser == "openai/whisper-tiny.en"
+    assert {"boundaries.start", "boundaries.end", "translation.mean", "phones.fit_min"} < set(card.columns)
+
+    result = cslt(
+        "evaluate", "detector", "speech.jsonl", "--detector", "mine.onnx", "--json", "--plot", "roc.png", cwd=data
+    )
+    figures = json.loads(result.stdout)
+    assert figures["p_error"]["ap"]["low"] <= figures["p_error"]["ap"]["value"] <= figures["p_error"]["ap"]["high"]
+    assert figures["boundaries"]["auc"]["value"] > 0.5
+    assert (data / "roc.png").read_bytes().startswith(b"\x89PNG")
+
+    table = cslt("evaluate", "ablation", "small.toml", cwd=data).stdout
+    assert [line.split()[0] for line in table.splitlines() if line[0] != " "] == [
+        "confidence",
+        "baseline",
+        "more",
+        "boundaries",
+    ]
+
+
+def test_jackknifing_hides_a_folds_singletons_from_the_recogniser(say, save_audio, tmp_path, monkeypatch):
+    monkeypatch.setenv("CSLT_CACHE", os.fspath(tmp_path))
+    texts = ["Please close the window.", "Please close the garden."]
+    rows = [
+        {"audio_filepath": str(save_audio(tmp_path / f"{n}.wav", say(text))), "text": text}
+        for n, text in enumerate(texts)
+    ]
+    (tmp_path / "m.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    examples = jackknife(read_takes(tmp_path / "m.jsonl"), JackknifeSettings(folds=2), DataFolders([]))
+    for example, singleton in zip(examples, ["window", "garden"], strict=True):
+        heard = [word.text for word in example.words]
+        assert heard[:3] == ["please", "close", "the"]
+        assert singleton not in heard
+
+
+def test_only_words_said_once_and_nowhere_else_are_singletons():
+    vocabulary = fold_vocabulary(own=[["weld", "pipe", "pipe", "tank"]], others=[["tank"]])
+    assert [word in vocabulary for word in ("weld", "pipe", "tank")] == [False, True, True]
+
+
+@pytest.mark.parametrize(("name", "recipe"), [("default", "detector"), ("careful", "careful"), ("sphinx", "sphinx")])
+def test_each_shipped_detector_was_made_by_its_recipe(name, recipe):
+    recorded = DetectorSettings.model_validate(Detector.load(name).card.fitted_on["recipe"])
+    assert recorded == Recipe.read(SHIPPED / f"{recipe}.toml").settings(DetectorSettings)
+
+
+def test_a_mistake_in_a_recipe_is_named(tmp_path):
+    (tmp_path / "r.toml").write_text('based_on = "detector"\nevidence = ["confidance"]\n')
+    with pytest.raises(InputError, match=r"r\.toml: evidence\.0: .*'confidance' is none of"):
+        Recipe.read(tmp_path / "r.toml").settings(DetectorSettings)
