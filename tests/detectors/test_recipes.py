@@ -24,7 +24,8 @@ evidence = ["confidence", "phones", "boundaries", "translation"]
 corpora = [{ manifest = "speech.jsonl" }]
 crf = { kind = "bins", bins = 4, context = 1, cutoff = 1, l2 = 1 }
 boundaries = { rounds = 5 }
-ablation = { dev = { manifest = "speech.jsonl" }, steps = { baseline = ["confidence"], more = ["boundaries"] } }
+ablation.dev = { manifest = "speech.jsonl" }
+ablation.steps = { baseline = ["confidence", "phones"], more = ["boundaries", "translation"] }
 """
 
 

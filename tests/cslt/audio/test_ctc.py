@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from transformers import Wav2Vec2ForCTC
 
-from cslt.audio.ctc import best_path
+from cslt.audio.ctc import LetterModel, best_path
 from detectors.evidence import wav2vec2
 
 
@@ -23,11 +23,21 @@ def test_the_best_path_is_the_best_of_all_paths(labels, frames, seed):
         assert scores[range(frames), symbols].sum() == pytest.approx(max(scores[range(frames), p].sum() for p in paths))
 
 
-def test_the_converted_model_hears_as_transformers_does(say):
-    samples, model = say("Please close the valve."), wav2vec2.prepare()
-    ours = model.log_probabilities(samples)
+def test_the_quantised_model_spells_what_it_hears(say):
+    model = wav2vec2.prepare()
+    assert (
+        model.decode(model.log_probabilities(say("Please close the valve.")).argmax(axis=1)) == "please close the valve"
+    )
+
+
+def test_without_quantisation_the_graph_is_transformers_model(say, tmp_path, monkeypatch):
+    def exact(graph, inputs, weights):
+        return graph.Add(graph.MatMul(inputs, weights["weight"].T), weights["bias"])
+
+    monkeypatch.setenv("CSLT_CACHE", str(tmp_path))
+    monkeypatch.setattr("cslt.checkpoints.wav2vec2._linear", exact)
+    samples = say("Please close the valve.")
     with torch.no_grad():
         standard = torch.tensor((samples - samples.mean()) / samples.std())[None]
         theirs = Wav2Vec2ForCTC.from_pretrained(wav2vec2.MODEL)(standard).logits[0].softmax(-1).numpy()
-    assert model.decode(ours.argmax(axis=1)) == "please close the valve"
-    assert np.abs(np.exp(ours) - theirs).max(axis=1).mean() < 0.04
+    np.testing.assert_allclose(np.exp(LetterModel(wav2vec2.MODEL).log_probabilities(samples)), theirs, atol=0.005)
