@@ -94,7 +94,8 @@ def _file_blocks(excerpt: Excerpt) -> Iterator[Samples]:
             origin = (stream.start_time or 0) * stream.time_base
             container.seek(int((origin + excerpt.start - RUN_UP) / stream.time_base), stream=stream)
             first = list(islice(frames, 1))
-            frames, position = chain(first, frames), first[0].time - origin if first else 0
+            frames = chain(first, frames)
+            position = (first[0].time or 0) - origin if first else 0
         yield from _cut(_resample(frames), round(position * SAMPLE_RATE), excerpt)
 
 
