@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
@@ -32,6 +33,15 @@ def flagged_loop(name="default"):
 
     pipeline, detector = Pipeline(), Detector.load(name)
     return lambda path: detector.flag(pipeline.translate(path))
+
+
+def flagged_without_sound():
+    """Evidence from the words alone, as a detector whose recipe lists no acoustic source uses."""
+    from cslt import Pipeline
+    from detectors import Detector
+
+    pipeline, detector = Pipeline(), Detector.load()
+    return lambda path: [detector.flag_segment(replace(each, clip=None)) for each in pipeline.translate(path).segments]
 
 
 def time_clips(load, paths):
@@ -72,6 +82,7 @@ def main():
     usual_each, usual_all = in_new_process(usual_loop, paths)
     report("one clip at a time, from Python", usual_each, in_new_process(flagged_loop, paths)[0])
     report("  with --careful", usual_each, in_new_process(partial(flagged_loop, "careful"), paths)[0])
+    report("  without acoustic evidence", usual_each, in_new_process(flagged_without_sound, paths)[0])
     with tempfile.TemporaryDirectory() as folder:
         manifest = Path(folder, "clips.jsonl")
         manifest.write_text("".join(json.dumps({"audio_filepath": str(path)}) + "\n" for path in paths))
