@@ -37,7 +37,7 @@ with tempfile.TemporaryDirectory() as folder:
     output = subprocess.check_output([sys.executable, "-m", "cslt", "translate", "--json", path])
 
 print(f"{arguments.minutes:g} minutes of audio in {perf_counter() - start:.0f} s")
-print(f"peak memory {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6:.2f} GB")
+print(f"peak memory {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e9:.2f} GB")
 heard = [word["word"] for word in json.loads(output)["words"]]
 wrong = find_errors(" ".join(said), heard).wrong
 print(f"{len(' '.join(said).split())} words said, {len(heard)} heard, {wrong.count(True)} of them wrong")

@@ -14,7 +14,7 @@ from cslt.translators.segments import translate_segments
 from cslt.values import Clip, Segment, Turn
 
 LARGEST_BATCH = 8  # clips
-LONGEST_BATCH = 60  # seconds
+LONGEST_BATCH = 25  # seconds; memory grows with the sound in flight
 
 
 @dataclass(frozen=True)

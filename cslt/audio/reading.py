@@ -95,7 +95,7 @@ def _file_blocks(excerpt: Excerpt) -> Iterator[Samples]:
             container.seek(int((origin + excerpt.start - RUN_UP) / stream.time_base), stream=stream)
             first = list(islice(frames, 1))
             frames = chain(first, frames)
-            position = (first[0].time or 0) - origin if first else 0
+            position = (first[0].time or 0) - float(origin) if first else 0
         yield from _cut(_resample(frames), round(position * SAMPLE_RATE), excerpt)
 
 
