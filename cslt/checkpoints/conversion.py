@@ -8,12 +8,12 @@ from tempfile import TemporaryDirectory
 from huggingface_hub import snapshot_download
 from safetensors import SafetensorError
 
-from cslt.checkpoints import marian, t5, wav2vec2, whisper
+from cslt.checkpoints import gpt2, marian, t5, wav2vec2, whisper
 from cslt.checkpoints.checkpoint import Checkpoint
 from cslt.checkpoints.layers import Spec
 from cslt.errors import InputError
 
-SPECIFIERS = {"marian": marian.specify, "t5": t5.specify, "whisper": whisper.specify}
+SPECIFIERS = {"gpt2": gpt2.specify, "marian": marian.specify, "t5": t5.specify, "whisper": whisper.specify}
 TOKENISERS = ["tokenizer.json", "*.spm", "*.model"]
 WEIGHTS_BY_PREFERENCE = [
     ["model.bin", "model.safetensors", "model-*.safetensors"],

@@ -19,7 +19,7 @@ Measured: TypeAlias = dict[str, np.ndarray]  # by "source.column"
 
 class Source(NamedTuple):
     needs: str  # "text" is always there; training sometimes withholds what needs anything else
-    frees_the_interpreter: bool = False
+    is_neural: bool = False  # slow, but frees the interpreter while it runs
 
 
 SOURCES = {
@@ -29,6 +29,7 @@ SOURCES = {
     "homophones": Source("text"),
     "part_of_speech": Source("text"),
     "entities": Source("text"),
+    "gpt2": Source("a download", is_neural=True),
     "confidence": Source("confidence"),
     "tokens": Source("tokens"),
     "rivals": Source("rivals"),
@@ -37,8 +38,9 @@ SOURCES = {
     "phones": Source("audio"),
     "boundaries": Source("audio"),
     "graphones": Source("audio"),
-    "whisper_tiny": Source("audio", frees_the_interpreter=True),
-    "wav2vec2": Source("audio", frees_the_interpreter=True),
+    "whisper_tiny": Source("audio", is_neural=True),
+    "whisper_small": Source("audio", is_neural=True),
+    "wav2vec2": Source("audio", is_neural=True),
 }
 
 
@@ -58,7 +60,7 @@ def measure_all(sources: Sequence[str], segment: Segment) -> Measured:
     """The neural models run beside the rest."""
     possible = [source for source in sources if segment.clip or SOURCES[source].needs != "audio"]
     with ThreadPoolExecutor() as pool:
-        beside = {name: pool.submit(measure, name, segment) for name in possible if SOURCES[name].frees_the_interpreter}
+        beside = {name: pool.submit(measure, name, segment) for name in possible if SOURCES[name].is_neural}
         results = [measure(name, segment) for name in possible if name not in beside]
         results += (future.result() for future in beside.values())
     return {name: values for columns in results for name, values in columns.items()}

@@ -1,30 +1,17 @@
-"""Whether the smallest Whisper, given the same words, finds them as likely. It only scores, which is quick."""
+"""A second opinion from the smallest Whisper, which costs little."""
 
 from functools import cache
 
-import numpy as np
-
 from cslt import Segment
 from cslt.recognisers.whisper.scoring import WhisperScorer
-from detectors.evidence.columns import Columns, floats, known_mean, logit
-
-MODEL = "openai/whisper-tiny.en"
+from detectors.evidence.columns import Columns
+from detectors.evidence.rescoring import rescore
 
 
 @cache
 def prepare() -> WhisperScorer:
-    return WhisperScorer(MODEL)
+    return WhisperScorer("openai/whisper-tiny.en")
 
 
 def measure(segment: Segment) -> Columns:
-    tokens = segment.clip and prepare().score(segment.clip, [word.text for word in segment.words])
-    if not tokens:
-        return {}
-    log_probability = floats(np.log(np.add(each, 1e-9)).sum() for each in tokens)
-    mean = floats(map(np.mean, tokens))
-    return {
-        "mean": logit(mean),
-        "weakest": logit(floats(map(min, tokens))),
-        "surprise": np.log1p(-log_probability.clip(max=0)),
-        "utterance": known_mean(logit(mean)),
-    }
+    return rescore(segment, prepare())

@@ -1,4 +1,4 @@
-"""Measure the evidence for many examples. What needs the sound is done on every core, and kept."""
+"""Measure the evidence for many examples. What is slow is done on every core, and kept."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, groupby
@@ -16,14 +16,14 @@ Saved = dict[str, list[float]]
 
 def measure_examples(examples: Sequence[Example], sources: Sequence[str]) -> list[list[Measured]]:
     """The evidence for each segment of each example."""
-    from_sound = [source for source in sources if SOURCES[source].needs == "audio"]
-    from_words = [source for source in sources if source not in from_sound]
-    jobs = [(example, source) for example in examples for source in from_sound]
+    slow = [source for source in sources if SOURCES[source].needs == "audio" or SOURCES[source].is_neural]
+    quick = [source for source in sources if source not in slow]
+    jobs = [(example, source) for example in examples for source in slow]
     saved = iter(remembered("measuring", jobs, _key, _measure_jobs))
 
-    results = [[evidence.measure_all(from_words, segment) for segment in example.segments] for example in examples]
+    results = [[evidence.measure_all(quick, segment) for segment in example.segments] for example in examples]
     for segments in results:
-        for _ in from_sound:
+        for _ in slow:
             for measured, columns in zip(segments, next(saved), strict=True):
                 measured |= {name: np.array(values, np.float32) for name, values in columns.items()}
     return results

@@ -14,6 +14,7 @@ import transformers
 from cslt import InputError, Pipeline
 from cslt.checkpoints import conversion, model_folder
 from cslt.checkpoints.torch_file import read_torch_file
+from cslt.text.neural_language_model import NeuralLanguageModel
 from cslt.translators.neural import NeuralTranslator
 
 PAIRS = {
@@ -160,3 +161,19 @@ def test_the_wrong_kind_of_model_is_refused_by_name(tmp_path):
         Pipeline(None, recogniser="google-t5/t5-small")
     with pytest.raises(InputError, match="neither a model's folder nor"):
         Pipeline(translator=tmp_path)
+
+
+def test_gpt2_scores_each_word_as_transformers_does():
+    words = ["The", "surgeon", "asked", "for", "a", "tourniquet."]
+    tokeniser = transformers.AutoTokenizer.from_pretrained("distilbert/distilgpt2")
+    original = transformers.AutoModelForCausalLM.from_pretrained("distilbert/distilgpt2")
+
+    def total(count):
+        ids = torch.tensor([tokeniser.encode(tokeniser.bos_token + " ".join(words[:count]))])
+        return -original(ids, labels=ids).loss.item() * (ids.shape[1] - 1)
+
+    expected = np.diff([0, *map(total, range(1, len(words) + 1))])
+    scores = NeuralLanguageModel("distilbert/distilgpt2").score(words)
+    assert [score.log_probability for score in scores] == pytest.approx(
+        expected.tolist(), abs=0.5
+    )  # int8 against float
