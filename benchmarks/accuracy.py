@@ -13,13 +13,13 @@ from cslt.audio.reading import duration_of
 from cslt.cache import remembered
 from cslt.parallel import CORES, ordered_map
 from cslt.recognisers import DEFAULT_RECOGNISER
-from cslt.text.alignment import FILLERS, differences
-from cslt.text.tokens import tokenise
+from cslt.text.alignment import differences
+from cslt.text.tokens import tokenise_transcript
 from detectors.training.corpus import Take, read_takes, recognise
 
 
 def errors(reference, hypothesis):
-    said, heard = ([token for token in tokenise(text) if token not in FILLERS] for text in (reference, hypothesis))
+    said, heard = tokenise_transcript(reference), tokenise_transcript(hypothesis)
     return sum(max(map(len, difference)) for difference in differences(said, heard))
 
 
@@ -40,7 +40,10 @@ for manifest in map(Path, sys.argv[1:]):
     ours = [" ".join(word.text for word in example.words) for example in recognise(takes, DEFAULT_RECOGNISER)]
     references = [take.recording.text for take in takes]
     counts = np.array(
-        [(len(tokenise(r)), errors(r, u), errors(r, o)) for r, u, o in zip(references, usual, ours, strict=True)]
+        [
+            (len(tokenise_transcript(r)), errors(r, u), errors(r, o))
+            for r, u, o in zip(references, usual, ours, strict=True)
+        ]
     )
     by_length = np.argsort([duration_of(take.recording.audio) for take in takes])
     report(manifest.parent.name, counts)

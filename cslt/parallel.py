@@ -1,10 +1,16 @@
 """Share the machine's cores among streams of work."""
 
 import os
+import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from itertools import islice
+from multiprocessing import parent_process
+from threading import Thread
+from typing import Any, TypeVar
+
+from cslt.errors import InputError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -17,17 +23,22 @@ WORKERS = min(CORES // THREADS_PER_WORKER, 8)
 
 def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], workers: int = WORKERS) -> Iterator[Result]:
     """`map` on threads, reading only a few items ahead so that memory stays flat."""
-    pending: deque[Future[Result]] = deque()
-    pool = ThreadPoolExecutor(workers)
-    try:
-        for item in items:
-            pending.append(pool.submit(function, item))
-            while pending and (len(pending) > 2 * workers or pending[0].done()):
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
+    return _in_order(ThreadPoolExecutor(workers), function, items, ahead=2 * workers)
+
+
+def worker_map(function: Callable[[Item], Result], items: Iterable[Item], workers: int) -> Iterator[Result]:
+    """As `ordered_map`, on processes that are each given the function once.
+
+    The first item is done here: a small job then starts no process, and forked ones share what it loaded.
+    """
+    remaining = iter(items)
+    yield from map(function, islice(remaining, 1 if workers > 1 else None))
+    if workers > 1:
+        pool = ProcessPoolExecutor(workers, initializer=_take_on, initargs=(function,))
+        try:
+            yield from _in_order(pool, _work, remaining, ahead=4 * workers)
+        except BrokenExecutor as error:
+            raise InputError("a worker process was killed, perhaps for lack of memory") from error
 
 
 def process_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterable[Result]:
@@ -36,3 +47,37 @@ def process_map(function: Callable[[Item], Result], items: Iterable[Item]) -> It
 
     results: Iterable[Result] = Parallel(WORKERS, return_as="generator")(map(delayed(function), items))
     return results
+
+
+def _in_order(
+    pool: Executor, function: Callable[[Item], Result], items: Iterable[Item], ahead: int
+) -> Iterator[Result]:
+    pending: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            while pending and (len(pending) > ahead or pending[0].done()):
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+_job: list[Callable[[Any], Any]] = []  # in a worker process
+
+
+def _take_on(function: Callable[[Any], Any]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent winds the pool up
+    Thread(target=_end_with_parent, daemon=True).start()
+    _job.append(function)
+
+
+def _end_with_parent() -> None:
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _work(item: Any) -> Any:
+    return _job[0](item)

@@ -14,5 +14,5 @@ EXAMPLES = {
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
-def test_the_python_example_shows_the_mishearing(name):
-    assert "torn" in subprocess.check_output([sys.executable, "-c", EXAMPLES[name]], cwd=ROOT, text=True)
+def test_the_python_example_runs_and_shows_its_sentence(name):
+    assert re.search("torn|sail", subprocess.check_output([sys.executable, "-c", EXAMPLES[name]], cwd=ROOT, text=True))

@@ -14,10 +14,11 @@ BUILDERS = {
     "entities": "detectors.training.tagging:build_entities",
     "g2p": "cslt.training.g2p:build",
     "phones": "detectors.training.phones:build",
+    "simulator": "simulators.training.building:build",
     "tagger": "detectors.training.tagging:build_tagger",
     "translation-confidence": "detectors.training.translation_confidence:build",
 }
-TAUGHT = {"entities", "tagger"}  # their labels come from larger models
+NEEDING_PYTORCH = {"entities", "simulator", "tagger"}
 
 
 def build_recipe(name: str, folders: Sequence[Path], out: Path) -> None:
@@ -27,5 +28,14 @@ def build_recipe(name: str, folders: Sequence[Path], out: Path) -> None:
         recipe = Recipe.read(name)
         if recipe.makes not in BUILDERS:
             raise InputError(f"{recipe.path}: `makes` should be one of {', '.join(BUILDERS)}")
-        with needing_extra("teach" if recipe.makes in TAUGHT else "train"):
+        with needing_extra("teach" if recipe.makes in NEEDING_PYTORCH else "train"):
             draft.write_bytes(resolve_name(BUILDERS[recipe.makes])(recipe, DataFolders(folders)))
+
+
+def build_translator(name: str, folders: Sequence[Path], out: Path) -> None:
+    with needing_extra("train"):
+        from cslt.recipes import DataFolders, Recipe
+        from cslt.training.translator.recipe import TranslatorSettings
+        from cslt.training.translator.training import train_translator
+
+    train_translator(Recipe.read(name).settings(TranslatorSettings), DataFolders(folders), out)

@@ -1,6 +1,7 @@
 """The `cslt` command. Each subcommand imports its work only when it runs, so that `--help` is instant."""
 
 import os
+import signal
 import sys
 import warnings
 from pathlib import Path
@@ -8,20 +9,19 @@ from pathlib import Path
 import click
 from click import argument, option
 
+from cslt.app import simulator_commands, translator_commands
 from cslt.app.extras import needing_extra
+from cslt.app.options import PATH, json_option, ray_option
 from cslt.errors import InputError
 
-PATH = click.Path(path_type=Path, readable=False)  # whoever opens it says what is wrong, and a batch goes on
-
 detector_option = option("--detector", metavar="FILE", help="An ONNX file. [default: the recogniser's shipped one]")
-careful_option = option("--careful", is_flag=True, help="Ask wav2vec2 for a second opinion: slower, and finds more.")
+careful_option = option("--careful", is_flag=True, help="Ask two more models for an opinion: slower, and finds more.")
 false_alarms_option = option(
     "--false-alarms",
     type=click.FloatRange(0, 1),
     help="The share of correct words to flag. [default: at most 15% of correct utterances]",
 )
 plot_option = option("--plot", type=PATH, help="Draw ROC and calibration curves in this PNG, SVG or PDF file.")
-json_option = option("--json", "as_json", is_flag=True, help="Write JSON.")
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -39,6 +39,7 @@ def cli() -> None:
 @detector_option
 @careful_option
 @false_alarms_option
+@ray_option
 @json_option
 def translate(
     audio: tuple[Path, ...],
@@ -49,21 +50,17 @@ def translate(
     detector: str | None,
     careful: bool,
     false_alarms: float | None,
+    ray: str | None,
     as_json: bool,
 ) -> None:
     """Translate English speech, and flag what was probably misheard."""
     if not (audio or manifest):
         raise click.UsageError("name some recordings, or a --manifest")
     chosen = _choose_detector(detector, careful, recogniser)
-    from cslt import Pipeline
-    from cslt.app.translating import list_recordings, translate_recordings
-    from detectors import Detector
+    from cslt.app.translating import Loop, list_recordings, translate_recordings
 
-    recordings = list_recordings(audio, manifest)
-    judge = Detector.load(chosen, false_alarms=false_alarms)
-    pipeline = Pipeline(to, recogniser, translator)
-    judge.prepare()
-    if not translate_recordings(recordings, pipeline, judge, as_json):
+    loop = Loop(to, recogniser, translator, chosen, false_alarms)
+    if not translate_recordings(list_recordings(audio, manifest), loop, ray, as_json):
         sys.exit(1)
 
 
@@ -95,7 +92,7 @@ def build(recipe: str, data: tuple[Path, ...], out: Path) -> None:
 
 @cli.group()
 def evaluate() -> None:
-    """Score a detector, or what each source of evidence adds."""
+    """Score a detector, a simulator or a translator."""
 
 
 @evaluate.command("detector")
@@ -146,6 +143,16 @@ def evaluate_ablation(recipe: str, data: tuple[Path, ...], plot: Path | None, as
     report(lambda: of_recipe(recipe, data or [Path()]), plot, as_json)
 
 
+cli.add_command(simulator_commands.simulate)
+cli.add_command(simulator_commands.fit_simulator)
+cli.add_command(simulator_commands.noise)
+cli.add_command(translator_commands.setup_fairseq)
+cli.add_command(translator_commands.train_translator)
+evaluate.add_command(simulator_commands.evaluate_simulator)
+evaluate.add_command(translator_commands.evaluate_translator)
+evaluate.add_command(translator_commands.evaluate_robustness)
+
+
 def _choose_detector(detector: str | None, careful: bool, recogniser: str | None) -> str:
     if careful and (detector or recogniser == "sphinx"):
         raise click.UsageError(
@@ -156,6 +163,7 @@ def _choose_detector(detector: str | None, careful: bool, recogniser: str | None
 
 def main() -> None:
     warnings.formatwarning = lambda message, *_, **__: f"cslt: warning: {message}\n"
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that drafts are cleared away
     try:
         cli(prog_name="cslt")
     except InputError as error:

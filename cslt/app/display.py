@@ -1,6 +1,5 @@
 """Show a flagged turn in a terminal. Brackets mark the doubt, so that it reads without colour too."""
 
-import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
@@ -9,10 +8,10 @@ from rich.table import Table
 from rich.text import Text
 
 from cslt import progress
+from cslt.app.output import printable
 from detectors import FlaggedTargetWord, FlaggedWord, Flags, Span
 
 DOUBT = "bold red"
-CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class Display:
@@ -33,7 +32,7 @@ class Display:
 
     def _print(self, heading: str, rows: Sequence[tuple[str, Text]]) -> None:
         with progress.cleared():
-            self._console.print(Text(_printable(heading), "bold"), soft_wrap=True)
+            self._console.print(Text(printable(heading), "bold"), soft_wrap=True)
             for label, text in rows:
                 self._print_row(Text(f"  {label:<12}", "dim"), text)
             self._console.print()
@@ -58,14 +57,10 @@ def _rows(flags: Flags) -> list[tuple[str, Text]]:
 
 def _marked(words: Sequence[FlaggedWord | FlaggedTargetWord]) -> Text:
     runs = groupby(words, key=lambda word: word.flagged)
-    texts = ((flagged, _printable(" ".join(word.text for word in run))) for flagged, run in runs)
+    texts = ((flagged, printable(" ".join(word.text for word in run))) for flagged, run in runs)
     return Text(" ").join(Text(f"[{text}]", DOUBT) if flagged else Text(text) for flagged, text in texts)
 
 
 def _explained(span: Span) -> Text:
     perhaps = f"; perhaps {' / '.join(span.alternatives)}" if span.alternatives else ""
-    return Text(_printable(f"[{span.text}] {min(span.p_error, 0.99):.0%} likely misheard{perhaps}"))
-
-
-def _printable(text: str) -> str:
-    return CONTROL.sub("\ufffd", text)
+    return Text(printable(f"[{span.text}] {min(span.p_error, 0.99):.0%} likely misheard{perhaps}"))

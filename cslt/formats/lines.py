@@ -1,22 +1,61 @@
-"""The lines of a UTF-8 text file, plain or gzipped."""
+"""The lines of a UTF-8 text file: plain, gzipped, or "-" for standard input."""
 
 import gzip
+import sys
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from cslt.errors import InputError
 
+STANDARD_STREAM = Path("-")
+BLOCK = 2**17  # bytes
+LONGEST_LINE = 2**28
 
-def read_lines(path: Path) -> Iterator[tuple[str, str]]:
-    """Yield each line that is not blank with its place, such as "dev.jsonl, line 3", for messages about it."""
+
+def read_lines(path: Path, keep_blank: bool = False) -> Iterator[tuple[str, str]]:
+    """Yield each line with its place, such as "dev.jsonl, line 3", for messages about it."""
+    name = name_of(path)
+    with _opened(path) as file:
+        for number, line in enumerate(file, 1):
+            place = f"{name}, line {number}"
+            try:
+                if "\0" in (text := line.decode("utf-8-sig")):  # as in UTF-16
+                    raise UnicodeError
+            except UnicodeError:
+                raise InputError(f"{place}: not UTF-8 text") from None
+            if keep_blank or text.strip():
+                yield place, text.rstrip("\r\n")
+
+
+def read_blocks(path: Path) -> Iterator[bytes]:
+    """Whole lines, undecoded, a few thousand at a time. The last gets a newline if it lacks one."""
+    with _opened(path) as file:
+        while data := file.read(BLOCK):
+            data += (rest := file.readline(LONGEST_LINE))
+            if len(rest) == LONGEST_LINE:
+                raise InputError(f"{name_of(path)}: it has a line of more than {LONGEST_LINE:,} bytes")
+            yield data if data.endswith(b"\n") else data + b"\n"
+
+
+def name_of(path: Path) -> str:
+    return "standard input" if path == STANDARD_STREAM else str(path)
+
+
+def kind_of(path: Path) -> str:
+    """The suffix that says what a file holds: ".tsv" for "pairs.TSV.gz"."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[IO[bytes] | gzip.GzipFile]:
     try:
-        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
-            for number, line in enumerate(file, 1):
-                place = f"{path}, line {number}"
-                if (text := line.decode("utf-8-sig")).strip():
-                    yield place, text.rstrip("\r\n")
-    except UnicodeDecodeError:
-        raise InputError(f"{place}: not UTF-8 text") from None
+        if path == STANDARD_STREAM:
+            yield sys.stdin.buffer
+        else:
+            with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+                yield file
     except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+        raise InputError(f"{name_of(path)}: {getattr(error, 'strerror', None) or error}") from error

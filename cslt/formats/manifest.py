@@ -1,7 +1,7 @@
 """NeMo-style manifests: a JSON object on each line that names a recording."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 from os.path import expanduser
 from pathlib import Path
@@ -18,6 +18,12 @@ class Recording:
     audio: Path | Excerpt
     text: str | None = None
     speaker: str | None = None
+
+    def anywhere(self) -> "Recording":
+        """With an absolute path."""
+        if isinstance(self.audio, Excerpt):
+            return replace(self, audio=replace(self.audio, file=Path(str(self.audio.file)).absolute()))
+        return replace(self, audio=self.audio.absolute())
 
 
 def read_manifest(path: Path) -> Iterator[Recording]:

@@ -1,7 +1,8 @@
-"""Write a file whole or not at all."""
+"""Write a file or a folder whole or not at all."""
 
 import os
-from collections.abc import Iterator
+import shutil
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -24,3 +25,32 @@ def replacing(path: Path) -> Iterator[Path]:
     finally:
         if draft.exists():
             draft.unlink()
+
+
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """Yield a draft folder that becomes `path` on success. What is already there is never replaced."""
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise InputError(f"{path}: it already exists; remove it, or choose another place")
+    draft = path.absolute().with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        draft.mkdir()
+    except OSError as error:
+        raise InputError(f"{path}: cannot write here ({error.strerror})") from error
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def refuse_collisions(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
+    taken = {_identity(path): f"it would overwrite the input {path}" for path in inputs}
+    for path in outputs:
+        if (identity := _identity(path)) in taken:
+            raise InputError(f"{path}: {taken[identity]}")
+        taken[identity] = "two outputs would have this name"
+
+
+def _identity(path: Path) -> object:
+    return (path.stat().st_dev, path.stat().st_ino) if path.exists() else path.resolve()

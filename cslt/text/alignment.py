@@ -12,9 +12,8 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel
 from whisper_normalizer.english import EnglishTextNormalizer
 
-from cslt.text.tokens import tokenise, tokenise_words
+from cslt.text.tokens import FILLERS, tokenise_transcript, tokenise_words
 
-FILLERS = frozenset({"ah", "er", "erm", "hm", "hmm", "mhm", "mm", "uh", "uhm", "um"})
 CHANGE_MEANING_IF_JOINED = frozenset({"a", "an", "no", "not"})  # "a part", "not able"
 LONGEST_RESPELLING = 7  # tokens, as in "nineteen hundred and ninety nine point five"
 LONGEST_SEARCHED = 24  # a longer difference is no matter of spelling, and the search is quadratic
@@ -42,7 +41,7 @@ class Errors(NamedTuple):
 
 def find_errors(reference: str, words: Sequence[str]) -> Errors:
     """Judge recognised words against what was said. Tags in the reference, such as <noise>, are not words."""
-    said = [token for token in tokenise(re.sub(r"<[^<>]*>|\[[^][]*]", " ", reference)) if token not in FILLERS]
+    said = tokenise_transcript(reference)
     spoken = [(token, owner) for token, owner in zip(*tokenise_words(words), strict=True) if token not in FILLERS]
     heard, owners = [token for token, _ in spoken], [owner for _, owner in spoken]
     errors = Errors([None] * len(words), [False] * (len(words) + 1))
@@ -68,12 +67,12 @@ def _unmatched(said: Tokens, heard: Tokens) -> Iterator[Difference]:
 
 def _without_respellings(said: Tokens, heard: Tokens, whole: Difference) -> Iterator[Difference]:
     """Take out the longest stretch that both sides share by ear, then look on either side of it."""
-    if _sound_alike(_take(said, whole.said), _take(heard, whole.heard)):
+    if is_respelling(_take(said, whole.said), _take(heard, whole.heard)):
         return
     if max(map(len, whole)) <= LONGEST_SEARCHED:
         pairs = sorted(product(*map(_stretches, whole)), key=lambda pair: -len(pair[0]) - len(pair[1]))
         for in_said, in_heard in pairs:
-            if _sound_alike(_take(said, in_said), _take(heard, in_heard)):
+            if is_respelling(_take(said, in_said), _take(heard, in_heard)):
                 before = Difference(range(whole.said.start, in_said.start), range(whole.heard.start, in_heard.start))
                 after = Difference(range(in_said.stop, whole.said.stop), range(in_heard.stop, whole.heard.stop))
                 yield from _without_respellings(said, heard, before)
@@ -94,7 +93,7 @@ def _stretches(positions: range) -> list[range]:
     ]
 
 
-def _sound_alike(one: Tokens, other: Tokens) -> bool:
+def is_respelling(one: Tokens, other: Tokens) -> bool:
     if not (one and other):
         return one == other
     joined, split = sorted((one, other), key=len)
@@ -112,6 +111,8 @@ def _is_numeric(tokens: Tokens) -> bool:
 @lru_cache(maxsize=100_000)
 def _standard(tokens: Tokens) -> str:
     """American spelling, with numbers in digits and contractions written out."""
+    if len(tokens) > 1 and not any(_is_numeric((token,)) for token in tokens):
+        return " ".join(_standard((token,)) for token in tokens)  # the normaliser is slow, and single words recur
     text = re.sub(r"\ba (?=hundred|thousand|[mb]illion)", "one ", " ".join(tokens))
     return re.sub(r"\bone\b", "1", re.sub(r"\bokay\b", "ok", _normaliser()(text)))
 

@@ -9,12 +9,13 @@ from pocketsphinx import LogMath, NGramModel, get_model_path
 class LanguageModel:
     def __init__(self) -> None:
         self._model = NGramModel.readfile(get_model_path("en-us/en-us.lm.bin"))
-        self._scale = LogMath()
+        scale = LogMath()
+        self._zero, self._unit = scale.get_zero(), float(scale.log_to_ln(1))
 
     def log_probability(self, word: str, history: Sequence[str] = ()) -> float | None:
         """The natural log of P(word | the words before it), or None for a word that the model lacks."""
-        score = self._model.prob([word, *reversed(history[-2:])])
-        return None if score <= self._scale.get_zero() else float(self._scale.log_to_ln(score))
+        score: int = self._model.prob([word, *history[:-3:-1]])
+        return None if score <= self._zero else self._unit * score
 
 
 @cache

@@ -6,10 +6,17 @@ from collections.abc import Iterable
 
 # Apostrophes stay inside a word, and separators inside a number: "don't", "$1,200.50", "7%".
 TOKEN = re.compile(r"\$?(?:\d[.,](?=\d)|\w'(?=\w)|\w)+%?")
+TAG = re.compile(r"<[^<>]*>|\[[^][]*]")  # a transcriber's <noise> or [inaudible]
+FILLERS = frozenset({"ah", "er", "erm", "hm", "hmm", "mhm", "mm", "uh", "uhm", "um"})
 
 
 def tokenise(text: str) -> list[str]:
     return TOKEN.findall(unicodedata.normalize("NFKC", text).lower().replace("\u2019", "'"))
+
+
+def tokenise_transcript(text: str) -> list[str]:
+    """Only the words that a recogniser is held to: no tags, and no fillers."""
+    return [token for token in tokenise(TAG.sub(" ", text)) if token not in FILLERS]
 
 
 def tokenise_words(words: Iterable[str]) -> tuple[list[str], list[int]]:

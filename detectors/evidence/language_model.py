@@ -3,9 +3,9 @@
 import numpy as np
 
 from cslt import Segment
-from cslt.text.arpa import START
 from cslt.text.language_model import english
 from cslt.text.tokens import tokenise_words
+from cslt.text.trigram import START
 from detectors.evidence.columns import Columns, floats, known_mean
 
 

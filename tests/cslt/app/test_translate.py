@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 
@@ -85,3 +86,20 @@ def test_the_example_wraps_a_foreign_pair(root):
     assert "wound" in heard
     assert "herida" in translated
     assert heard.count("[") == translated.count("[")
+
+
+def test_a_manifest_spreads_over_ray_and_an_unreadable_recording_stops_no_other(cslt, root, tmp_path):
+    shutil.copy(root / "examples/question.wav", tmp_path)
+    rows = [
+        {"id": name, "audio_filepath": file}
+        for name, file in zip("abc", ["question.wav", "no.wav", "question.wav"], strict=True)
+    ]
+    (tmp_path / "m.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    result = cslt("translate", "--manifest", "m.jsonl", "--json", "--ray", "local", cwd=tmp_path)
+    records = list(map(json.loads, result.stdout.splitlines()))
+    assert [(record["id"], record["spans"][0]["text"]) for record in records] == [
+        ("a", "torn decay"),
+        ("c", "torn decay"),
+    ]
+    assert result.returncode == 1
+    assert "no.wav: No such file" in result.stderr

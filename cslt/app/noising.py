@@ -1,0 +1,28 @@
+"""`cslt noise`: choose where the work runs, and say what it came to."""
+
+import sys
+from functools import partial
+
+from cslt.app.extras import needing_extra
+from cslt.parallel import CORES, worker_map
+from simulators import Simulator
+from simulators.noise.corpus import Files, Spread, noise_corpus
+from simulators.noise.lines import Noise
+
+
+def add_noise(
+    files: Files, simulator: Simulator, noise: Noise, copies: int, keep_clean: bool, jobs: int | None, ray: str | None
+) -> None:
+    epochs = [*([None] if keep_clean else []), *range(copies)]
+    report = noise_corpus(files, simulator, noise, epochs, _spread(jobs or min(CORES, 8), ray))
+    reached = f"word error rate {report.wer:.1%} over {report.words:,} words"
+    print(f"cslt: wrote {report.lines:,} lines; {reached}", file=sys.stderr)
+
+
+def _spread(jobs: int, ray: str | None) -> Spread:
+    if not ray:
+        return partial(worker_map, workers=jobs)
+    with needing_extra("ray"):
+        from cslt.cluster import ray_map
+
+    return partial(ray_map, ray)

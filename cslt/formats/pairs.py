@@ -1,0 +1,60 @@
+"""What was said beside what a recogniser wrote: a table, JSON Lines, or two line-aligned files."""
+
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+from cslt.errors import InputError
+from cslt.formats.json_lines import read_json_lines
+from cslt.formats.lines import kind_of, read_lines
+from cslt.formats.table import read_columns
+
+REFERENCE = ("reference", "ref", "text")
+HYPOTHESIS = ("hypothesis", "hyp", "pred_text")
+TABLES, JSON_LINES = {".tsv", ".csv"}, {".jsonl", ".json", ".ndjson"}
+
+
+def read_pairs(paths: Sequence[Path]) -> Iterator[tuple[str, str]]:
+    """Files of any other kind come in twos: the references, then their hypotheses."""
+    plain = [path for path in paths if kind_of(path) not in TABLES | JSON_LINES]
+    if len(plain) % 2:
+        raise InputError(f"{plain[-1]}: pairs come in a .tsv, .csv or .jsonl, or in two files: references, hypotheses")
+    for path in paths:
+        if kind_of(path) in TABLES:
+            yield from ((said, heard) for said, heard in read_columns(path, REFERENCE, HYPOTHESIS))
+        elif kind_of(path) in JSON_LINES:
+            for place, row in read_json_lines(path):
+                yield _field(row, REFERENCE, place), _field(row, HYPOTHESIS, place)
+    for references, hypotheses in zip(plain[::2], plain[1::2], strict=True):
+        yield from side_by_side(references, hypotheses)
+
+
+def read_texts(path: Path) -> Iterator[tuple[str, str]]:
+    """Each line of a text file, blank ones too, or each reference in a file of pairs; with its place."""
+    if kind_of(path) in TABLES:
+        return ((f"{path}, row {row}", text) for row, [text] in enumerate(read_columns(path, REFERENCE), 1))
+    if kind_of(path) in JSON_LINES:
+        return ((place, _field(row, REFERENCE, place)) for place, row in read_json_lines(path))
+    return read_lines(path, keep_blank=True)
+
+
+def _field(row: dict[str, Any], names: Sequence[str], place: str) -> str:
+    for name in names:
+        if isinstance(value := row.get(name), str | int | float):
+            return str(value)
+    raise InputError(f"{place}: no text under {' or '.join(names)}")
+
+
+def side_by_side(one: Path, other: Path) -> Iterator[tuple[str, str]]:
+    """Blank lines count, except past the end of the shorter file."""
+    files = [(text for _, text in read_lines(path, keep_blank=True)) for path in (one, other)]
+    counts, spare = [0, 0], False
+    for left, right in zip_longest(*files):
+        counts = [counts[0] + (left is not None), counts[1] + (right is not None)]
+        if left is None or right is None:
+            spare = spare or bool((left or right or "").strip())
+        else:
+            yield left, right
+    if spare:
+        raise InputError(f"{one} has {counts[0]:,} lines, but {other} has {counts[1]:,}")

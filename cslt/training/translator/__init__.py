@@ -1,0 +1,1 @@
+"""Translators of your own, trained by fairseq."""

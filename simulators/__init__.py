@@ -1,0 +1,5 @@
+"""Predict a recogniser's errors from text alone."""
+
+from simulators.simulator import Simulator
+
+__all__ = ["Simulator"]

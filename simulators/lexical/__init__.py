@@ -1,0 +1,1 @@
+"""The default simulator: remembered errors and sound-alikes are proposed, and a network weighs each in context."""

@@ -1,0 +1,192 @@
+"""What the network is told about each edit: its history, its sound, and how it reads in this sentence."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz.distance import JaroWinkler, Postfix, Prefix
+from rapidfuzz.process import cpdist
+
+from cslt.text.language_model import english
+from cslt.text.phones import NOTHING, Costs, Phones, distances, phones_of
+from cslt.text.trigram import END, START
+from simulators.lexical.candidates import with_other_endings
+from simulators.lexical.memory import EDGE, Memory, Place, places
+from simulators.sentence import Edit, Marks, Sentence, Words
+
+UNKNOWN_WORD = -18.0  # its log frequency
+LONGEST_TRAINED = 40  # words; a longer sentence is described as one of this length
+LOOK_AHEAD = 5  # words, for the fresh start that follows a false one
+
+
+class Features(NamedTuple):
+    numbers: np.ndarray  # a row for each edit
+    words: list[tuple[str, ...]]  # for each edit: the word before, the first and last said and heard, the word after
+
+
+def describe(
+    sentence: Sentence, edits: Sequence[Edit], memory: Memory, costs: Costs, log_frequencies: Mapping[str, float]
+) -> Features:
+    located = places(sentence.words, edits)
+    spans = {span: index for index, span in enumerate(dict.fromkeys(edit[:2] for edit in edits))}
+    of_spans = _of_spans(sentence, [Edit(*span, ()) for span in spans], memory, log_frequencies)
+    columns = [
+        of_spans[[spans[edit[:2]] for edit in edits]],
+        _history(located, edits, memory),
+        _likeness(located, edits, costs),
+        _fluency(sentence.words, edits, log_frequencies),
+    ]
+    return Features(np.hstack(columns, dtype=np.float32), list(map(_key_words, located)))
+
+
+def _of_spans(
+    sentence: Sentence, spans: Sequence[Edit], memory: Memory, log_frequencies: Mapping[str, float]
+) -> np.ndarray:
+    """What holds for a stretch of the sentence, whatever it is heard as."""
+    words, located, logs = sentence.words, places(sentence.words, spans), memory.counts.logs
+    starts, stops = np.array([span[:2] for span in spans]).T
+    marks = np.array([Marks(), *sentence.marks, Marks()])
+    frequencies = np.array([0, *(log_frequencies.get(word, UNKNOWN_WORD) for word in words), 0])
+    lengths = np.array([0, *(len(phones_of(word)) for word in words), 0])
+    by_word = np.column_stack([marks, frequencies, np.log1p(lengths)])
+    # Which groups of recognisers have met these words, and these pairs of words, tells the kind of speech.
+    familiarity = [logs(words).mean(axis=0), logs(map("{} {}".format, (EDGE, *words), (*words, EDGE))).mean(axis=0)]
+    of_sentence = np.hstack([*familiarity, marks[1:-1].mean(axis=0), frequencies[1:-1].mean(), _extent(len(words))])
+    return np.column_stack(
+        [
+            logs(place.said for place in located),
+            logs(place.any_error for place in located),
+            logs(place.phrase_after_word for place in located),
+            logs(place.phrase_before_word for place in located),
+            *(by_word[position] for position in (starts, starts + 1, stops, stops + 1)),
+            (stops - starts)[:, None] == np.arange(4),
+            stops - starts,
+            starts == 0,
+            stops == len(words),
+            _extent(starts),
+            _extent(len(words) - stops),
+            [_repetition(words, start, stop) for start, stop, _ in spans],
+            np.broadcast_to(of_sentence, (len(spans), len(of_sentence))),
+        ]
+    )
+
+
+def _extent(words: int | np.ndarray) -> np.ndarray:
+    return np.asarray(np.log1p(np.minimum(words, LONGEST_TRAINED)))
+
+
+def _repetition(words: Words, start: int, stop: int) -> tuple[bool, ...]:
+    """Signs of a stammer or a false start, which recognisers tidy away."""
+    said, before, after = words[start:stop], words[max(start - LOOK_AHEAD, 0) : start], words[stop : stop + LOOK_AHEAD]
+    first, last, following = "".join(said[:1]), "".join(said[-1:]), "".join(after[:1])
+    return (
+        bool(said) and before[-len(said) :] == said,
+        first in after,
+        last in after,
+        last in before,
+        first in before,
+        before[-1:] == after[:1],
+        bool(said) and following.startswith(first),
+        bool(said) and following[:1] == first[:1],
+        any(map(str.isdigit, first + last)),
+    )
+
+
+def _history(located: Sequence[Place], edits: Sequence[Edit], memory: Memory) -> np.ndarray:
+    logs = memory.counts.logs
+    pairs = list(zip(located, edits, strict=True))
+    return np.hstack(
+        [
+            logs([place.error for place in located]),
+            logs([place.error_after_word for place in located]),
+            logs([place.error_before_word for place in located]),
+            logs([place.within_longer_error for place in located]),
+            logs([f"{place.heard}>{place.said}" for place in located]),
+            logs([place.any_source for place in located]),
+            logs([place.heard for place in located]),
+            logs([f"{place.before} {heard[0] if heard else place.after}" for place, (_, _, heard) in pairs]),
+            logs([f"{heard[-1] if heard else place.before} {place.after}" for place, (_, _, heard) in pairs]),
+        ]
+    )
+
+
+def _likeness(located: Sequence[Place], edits: Sequence[Edit], costs: Costs) -> np.ndarray:
+    before, said, heard, after = zip(*located, strict=True)
+    said_phones, heard_phones = list(map(_phones, said)), list(map(_phones, heard))
+    distance = distances(said_phones, heard_phones, costs)
+    said_length, heard_length = (np.array(list(map(len, each))) for each in (said_phones, heard_phones))
+    count = np.array([len(edit.heard) for edit in edits])
+    next_phone = _first(map(_phones, after))
+    return np.column_stack(
+        [
+            np.log1p(distance),
+            distance / np.maximum(said_length, heard_length).clip(1),
+            np.log1p(said_length),
+            np.log1p(heard_length),
+            count[:, None] == np.arange(4),
+            cpdist(said, heard, scorer=JaroWinkler.similarity),
+            *(cpdist(said_phones, heard_phones, scorer=end.normalized_similarity) for end in (Prefix, Postfix)),
+            [
+                (
+                    place.said.replace(" ", "") == place.heard.replace(" ", ""),
+                    len(edit.heard) == 1 and " " not in place.said and place.heard in with_other_endings(place.said),
+                    place.heard == place.before,
+                    place.heard == place.after,
+                    place.heard.endswith("s") - place.said.endswith("s"),
+                    place.heard.endswith("ed") - place.said.endswith("ed"),
+                    ("'" in place.heard) - ("'" in place.said),
+                )
+                for place, edit in zip(located, edits, strict=True)
+            ],
+            # A sound that its neighbour shares is easily lost or doubled: "that the", "is it's".
+            costs[
+                _first(one or other for one, other in zip(said_phones, heard_phones, strict=True)),
+                _last(map(_phones, before)),
+            ],
+            costs[_last(said_phones), next_phone],
+            costs[_last(heard_phones), next_phone],
+        ]
+    )
+
+
+def _first(strings: Iterable[Phones]) -> list[int]:
+    return [phones[0] if phones else NOTHING for phones in strings]
+
+
+def _last(strings: Iterable[Phones]) -> list[int]:
+    return [phones[-1] if phones else NOTHING for phones in strings]
+
+
+def _fluency(words: Words, edits: Sequence[Edit], log_frequencies: Mapping[str, float]) -> np.ndarray:
+    """The trigram's opinion of the edited words and of the two after, beside its opinion of the original."""
+    padded, trigram = (START, *words, END), english().log_probability
+
+    def scores(history: Words, more: Words) -> list[float]:
+        found = []
+        for word in more:
+            found.append(trigram(word, history) or log_frequencies.get(word, UNKNOWN_WORD))
+            history = history[-1], word
+        return found
+
+    so_far = np.cumsum([0, *scores(padded[:1], padded[1:])])
+    own, following = [], []
+    for start, stop, heard in edits:
+        edited = scores(padded[max(start - 1, 0) : start + 1], heard + padded[stop + 1 : stop + 3])
+        own.append(sum(edited[: len(heard)]))
+        following.append(sum(edited[len(heard) :]))
+    starts, stops = np.array([edit[:2] for edit in edits]).T
+    was, was_following = so_far[stops] - so_far[starts], so_far[(stops + 2).clip(max=len(words) + 1)] - so_far[stops]
+    gain = np.add(own, following) - was - was_following
+    rarest = [min((log_frequencies.get(word, UNKNOWN_WORD) for word in edit.heard), default=0) for edit in edits]
+    return np.column_stack([rarest, own, was, following, was_following, gain, np.tanh(gain / 4)])
+
+
+@lru_cache(maxsize=100_000)
+def _phones(phrase: str) -> Phones:
+    return b"".join(map(phones_of, phrase.split()))
+
+
+def _key_words(place: Place) -> tuple[str, ...]:
+    said, heard = place.said.split(" "), place.heard.split(" ")
+    return place.before, said[0], said[-1], heard[0], heard[-1], place.after

@@ -1,0 +1,1 @@
+"""Noisy text at corpus scale: the simulator's errors, drawn word by word at a chosen rate."""

@@ -1,0 +1,97 @@
+"""One translator is continued on four kinds of text, for the same number of updates each."""
+
+from collections.abc import Callable, Iterator
+from itertools import chain
+from pathlib import Path
+from random import Random
+from typing import TypeAlias
+
+from pydantic import Field, PositiveInt
+
+from cslt.formats.writing import replacing
+from cslt.recipes import DataFolders, Recipe, Settings
+from cslt.training.translator.recipe import StartSettings, TextSettings, TranslatorSettings
+from cslt.training.translator.training import fingerprint, train_translator
+from cslt.translators.neural import NeuralTranslator
+from simulators.noise.lines import HIGHEST_RATE
+from simulators.noise.pieces import in_spoken_style
+from simulators.robustness.random_noise import random_noise
+from simulators.robustness.scoring import TestSet
+from simulators.simulator import Simulator
+
+Copy: TypeAlias = Callable[[int, str], str]  # of a numbered source sentence
+
+
+class TableSettings(Settings):
+    table: str
+    every: PositiveInt = 1
+
+
+class TestSettings(Settings):
+    tables: list[TableSettings] = Field(min_length=1)
+    speak: bool = False
+
+
+class ExperimentSettings(Settings):
+    translator: str  # the recipe of the one to start from
+    updates: PositiveInt
+    fairseq: dict[str, bool | int | float | str] = Field(default_factory=dict)
+    simulator: str = "general"
+    wer: float = Field(gt=0, le=HIGHEST_RATE)
+    tests: dict[str, TestSettings]
+
+
+class Experiment:
+    def __init__(self, settings: ExperimentSettings, data: DataFolders, folder: Path) -> None:
+        self._settings, self._data, self._folder = settings, data, folder.absolute()
+        self._base = Recipe.read(settings.translator).settings(TranslatorSettings)
+        self._pairs = [pair for text in self._base.train for pair in text.read(data, self._base.to)]
+
+    def tests(self) -> dict[str, TestSet]:
+        return {
+            name: TestSet.read(
+                [(self._data.find(each.table), each.every) for each in test.tables], self._base.to, test.speak, True
+            )
+            for name, test in self._settings.tests.items()
+        }
+
+    def translators(self) -> Iterator[tuple[str, NeuralTranslator]]:
+        for name in self.copies():
+            yield name, NeuralTranslator(self.train(name), self._base.to)
+
+    def copies(self) -> dict[str, Copy | None]:
+        """What each arm adds to the clean text."""
+        rate, simulator = self._settings.wer, Simulator.load(self._settings.simulator)
+        words = list(chain.from_iterable(in_spoken_style(source).split() for source, _ in self._pairs))
+        return {
+            "clean": None,
+            "styled": lambda _, text: in_spoken_style(text),
+            "random": lambda line, text: random_noise(in_spoken_style(text), rate, words, Random(line)),
+            "simulated": lambda line, text: simulator.noise(text, rate, line=line, style="spoken"),
+        }
+
+    def train(self, arm: str) -> Path:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        start = StartSettings(checkpoint=str(self._trained("base", self._base) / "checkpoint.pt"))
+        text = list(self._base.train)
+        if copy := self.copies()[arm]:
+            text.append(self._written(arm, copy))
+        changes = {
+            "train": text,
+            "updates": self._settings.updates,
+            "fairseq": self._base.fairseq | self._settings.fairseq,
+        }
+        return self._trained(arm, self._base.model_copy(update=changes | {"start": start}))
+
+    def _written(self, arm: str, copy: Copy) -> TextSettings:
+        source, target = self._folder / f"{arm}.en", self._folder / f"{arm}.{self._base.to}"
+        sides = (copy(line, text) for line, (text, _) in enumerate(self._pairs)), (text for _, text in self._pairs)
+        for path, lines in zip((source, target), sides, strict=True):
+            with replacing(path) as draft:
+                draft.write_bytes("".join(f"{' '.join(line.split())}\n" for line in lines).encode())
+        return TextSettings(source=str(source), target=str(target))
+
+    def _trained(self, name: str, settings: TranslatorSettings) -> Path:
+        if not (folder := self._folder / f"{name}-{fingerprint(settings, self._data)}").exists():
+            train_translator(settings, self._data, folder)
+        return folder

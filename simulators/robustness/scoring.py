@@ -1,0 +1,93 @@
+"""Translate test sets, and score each translator against the others with sacrebleu."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, combinations
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from sacrebleu import BLEU, CHRF
+from sacrebleu.significance import PairedTest
+
+from cslt import InputError
+from cslt.formats.pairs import HYPOTHESIS, REFERENCE
+from cslt.formats.table import read_columns, read_header
+from cslt.parallel import ordered_map
+from cslt.text.sentences import sentences
+from cslt.translators.neural import NeuralTranslator
+from simulators.noise.pieces import in_spoken_style
+from simulators.robustness.speech import recognise_aloud
+from simulators.sentence import Sentence
+
+BATCH = 64
+
+
+@dataclass(frozen=True)
+class TestSet:
+    __test__ = False
+
+    clean: list[str]
+    references: list[str]
+    recognised: list[str] | None = None
+
+    @classmethod
+    def read(cls, tables: Sequence[tuple[Path, int]], to: str, speak: bool, spoken: bool) -> Self:
+        """Each nth row of each table. `speak` makes up for a table that has no recogniser's hypotheses."""
+        is_heard = not speak and all(set(HYPOTHESIS) & set(read_header(path)) for path, _ in tables)
+        columns = [("en", *REFERENCE), to, *([HYPOTHESIS] if is_heard else [])]
+        rows = [row for path, every in tables for row in list(read_columns(path, *columns))[::every]]
+        if not rows:
+            raise InputError(f"{tables[0][0]}: it has no sentences")
+        test = cls(*map(list, zip(*rows, strict=True)))
+        heard = recognise_aloud(test.clean) if speak else test.recognised
+        return replace(test, recognised=list(map(in_spoken_style, heard)) if heard and spoken else heard)
+
+    def word_error_rate(self) -> float | None:
+        if self.recognised is None:
+            return None
+        said = list(map(Sentence.of, self.clean))
+        edits = chain.from_iterable(map(Sentence.edits_to, said, self.recognised))
+        return sum(edit.errors for edit in edits) / max(sum(len(each.words) for each in said), 1)
+
+
+class Scores(NamedTuple):
+    """By metric, then by translator."""
+
+    scores: dict[str, dict[str, float]]
+    p_values: dict[str, dict[str, dict[str, float]]]  # by paired bootstrap, against each earlier translator
+    signatures: dict[str, str]
+
+
+def compare(translators: Mapping[str, NeuralTranslator], sources: Sequence[str], references: Sequence[str]) -> Scores:
+    outputs = {name: translate(translator, sources) for name, translator in translators.items()}
+    result = Scores({}, {}, {})
+    for label, metric in {"BLEU": BLEU(references=[references]), "chrF": CHRF(references=[references])}.items():
+        result.scores[label] = {name: metric.corpus_score(output, None).score for name, output in outputs.items()}
+        result.signatures[label] = str(metric.get_signature())
+        result.p_values[label] = {name: {} for name in outputs}
+        for one, other in combinations(outputs, 2):
+            signatures, results = PairedTest(
+                [(one, outputs[one]), (other, outputs[other])], {label: metric}, None, "bs"
+            )()
+            [(key, signature)] = signatures.items()
+            # With no difference at all, sacrebleu's strict comparison would find the strongest significance.
+            is_same = outputs[one] == outputs[other]
+            result.p_values[label][other][one] = 1.0 if is_same else results[key][1].p_value  # type: ignore[union-attr,assignment]
+            result.signatures[label] = str(signature)
+    return result
+
+
+def translate(translator: NeuralTranslator, texts: Sequence[str]) -> list[str]:
+    """A sentence at a time, as the loop does."""
+    parts = list(_parts(texts))
+    batches = ([text for _, text in parts[start : start + BATCH]] for start in range(0, len(parts), BATCH))
+    translations = chain.from_iterable(ordered_map(translator.translate_batch, batches))
+    words: list[list[str]] = [[] for _ in texts]
+    for (index, _), translation in zip(parts, translations, strict=True):
+        words[index] += (word.text for word in translation)
+    return list(map(" ".join, words))
+
+
+def _parts(texts: Sequence[str]) -> Iterator[tuple[int, str]]:
+    for index, words in enumerate(map(str.split, texts)):
+        yield from ((index, " ".join(words[part.start : part.stop])) for part in sentences(words))

@@ -1,0 +1,91 @@
+"""The attention model on onnxruntime: a graph that reads phones and cues, and one that takes a step of decoding."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from onnx import TensorProto
+
+from cslt.graph import Graph, Shape, Tensor
+from cslt.runtime import open_runtime
+from cslt.text.phones import SYMBOLS
+from simulators.serai.cues import END_OF_SEQUENCE, FIRST_INPUT, PIECE, Cue
+
+UNITS, LAYERS = 128, 2
+LONGEST_OUTPUT = PIECE + 12
+
+Arrays = Mapping[str, np.ndarray]
+
+
+class PhoneNetwork:
+    def __init__(self, arrays: Arrays) -> None:
+        self._encoder, self._step = (open_runtime(build(arrays)) for build in (_encoder, _step))
+
+    def steps(self, phones: np.ndarray, cues: np.ndarray) -> Iterator[np.ndarray]:
+        """Decode greedily, once for each row of cues. Yields each step's logits until every row has ended."""
+        [memory] = self._encoder.run(
+            None, {"phones": np.tile(phones.astype(np.int64), (len(cues), 1)).T, "cues": cues.T}
+        )
+        first = second = np.zeros((1, len(cues), UNITS), np.float32)
+        previous, ended = np.full((1, len(cues)), FIRST_INPUT), np.zeros(len(cues), bool)
+        for position in range(LONGEST_OUTPUT):
+            inputs = {"previous": previous, "position": np.array([position]), "first": first, "second": second}
+            logits, first, second = self._step.run(None, inputs | {"memory": memory})
+            logits[:, FIRST_INPUT] = -np.inf
+            yield logits
+            previous = logits.argmax(axis=1)[None]
+            if (ended := ended | (previous[0] == END_OF_SEQUENCE)).all():
+                return
+
+
+def _encoder(arrays: Arrays) -> bytes:
+    graph = Graph()
+    phones, cues = (graph.input(["phones", "batch"], name, TensorProto.INT64) for name in ("phones", "cues"))
+    one_hot = graph.Gather(np.eye(len(Cue)), cues)
+    layer = graph.Concat(graph.Gather(arrays["phone.weight"], phones), one_hot, axis=2)
+    for index in range(LAYERS):
+        both_ways = _gru(graph, layer, arrays, [f"encoder.%s_l{index}", f"encoder.%s_l{index}_reverse"])[0]
+        layer = graph.Reshape(graph.Transpose(both_ways, perm=[0, 2, 1, 3]), [0, 0, -1])
+    positions = graph.Slice(arrays["input_position.weight"], [0], graph.Shape(phones, end=1))
+    memory = graph.Add(graph.Transpose(layer, perm=[1, 0, 2]), positions)
+    return bytes(graph.model({"memory": (memory, ["batch", "phones", UNITS])}).SerializeToString())
+
+
+def _step(arrays: Arrays) -> bytes:
+    graph = Graph()
+    state: Shape = [1, "batch", UNITS]
+    previous, position = (
+        graph.input([1, "batch"], "previous", TensorProto.INT64),
+        graph.input([1], "position", TensorProto.INT64),
+    )
+    memory = graph.input(["batch", "phones", UNITS], "memory")
+    embedded = graph.Add(
+        graph.Gather(arrays["phone.weight"], previous), graph.Gather(arrays["output_position.weight"], position)
+    )
+    first = _gru(graph, embedded, arrays, ["first.%s_l0"], graph.input(state, "first"))[1]
+    attention = graph.Softmax(
+        graph.MatMul(graph.Transpose(first, perm=[1, 0, 2]), graph.Transpose(memory, perm=[0, 2, 1]))
+    )
+    context = graph.Transpose(graph.MatMul(attention, memory), perm=[1, 0, 2])
+    second = _gru(graph, graph.Concat(first, context, axis=2), arrays, ["second.%s_l0"], graph.input(state, "second"))[
+        1
+    ]
+    joined = graph.Squeeze(graph.Concat(second, context, axis=2), [0])
+    logits = graph.Gemm(joined, arrays["output.weight"], arrays["output.bias"], transB=1)
+    outputs: dict[str, tuple[Tensor, Shape]] = {
+        "logits": (logits, ["batch", SYMBOLS + 1]),
+        "next_first": (first, state),
+        "next_second": (second, state),
+    }
+    return bytes(graph.model(outputs).SerializeToString())
+
+
+def _gru(graph: Graph, inputs: Tensor, arrays: Arrays, directions: list[str], state: Tensor = "") -> list[Tensor]:
+    def stacked(name: str) -> np.ndarray:
+        gates = (np.split(arrays[direction % name], 3) for direction in directions)
+        return np.stack([np.concatenate([update, reset, new]) for reset, update, new in gates])  # ONNX's order
+
+    hidden = stacked("weight_hh")
+    attributes: dict[str, Any] = {"direction": "bidirectional"} if len(directions) == 2 else {}
+    arguments = [inputs, stacked("weight_ih"), hidden, np.hstack([stacked("bias_ih"), stacked("bias_hh")]), "", state]
+    return graph.node("GRU", arguments, 2, hidden_size=hidden.shape[2], linear_before_reset=1, **attributes)

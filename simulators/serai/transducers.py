@@ -1,0 +1,89 @@
+"""Build the transducers: pronunciations, confusions, the lexicon P and the language model L."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise, zip_longest
+from math import log
+
+from pynini import Arc, Fst
+
+from cslt.text.phones import Phones, encode
+from cslt.text.pronunciation import pronunciations
+from cslt.text.trigram import END, START, Gram, Trigram
+from simulators.confusions import Row
+from simulators.serai.cues import END_OF_SEQUENCE
+
+EPSILON = 0
+ABSORPTION_COST = 0.1
+
+Slot = Iterable[tuple[Phones, float]]  # alternatives and their costs
+
+
+def sausage(slots: Iterable[Slot]) -> Fst:
+    """Accepts one alternative from each slot in turn."""
+    fst = Fst()
+    fst.set_start(state := fst.add_state())
+    for slot in slots:
+        before, state = state, fst.add_state()
+        for phones, cost in slot:
+            _add_path(fst, before, state, phones, phones, cost)
+    return fst.set_final(state)
+
+
+def pronounced(words: Iterable[str]) -> Fst:
+    """W composed with the inverse of P, for words in the lexicon or out of it."""
+    return sausage([(encode(variant), 0) for variant in pronunciations(word)] for word in words)
+
+
+def confusing(rows: Mapping[int, Row]) -> Fst:
+    fst = _one_state()
+    for phone, row in rows.items():
+        for outcome, probability in zip(*row, strict=True):
+            _add_path(fst, 0, 0, [phone], outcome, -log(probability))
+    return fst.arcsort("ilabel")
+
+
+def lexicon(labels: Mapping[str, int], trigram: Trigram) -> Fst:
+    """A tree of pronunciations that loops. It charges each word's unigram, so that its output can be pruned."""
+    fst, states = _one_state(), {b"": 0}
+    fst.add_arc(0, Arc(END_OF_SEQUENCE, EPSILON, ABSORPTION_COST, 0))
+    for word, label in labels.items():
+        for phones in map(encode, pronunciations(word)):
+            for length in range(1, len(phones)):
+                if phones[:length] not in states:
+                    states[phones[:length]] = state = fst.add_state()
+                    fst.add_arc(states[phones[: length - 1]], Arc(phones[length - 1], EPSILON, 0, state))
+            fst.add_arc(states[phones[:-1]], Arc(phones[-1], label, -log(trigram.probabilities[word,]), 0))
+    return fst.arcsort("ilabel")
+
+
+def grammar(labels: Mapping[str, int], trigram: Trigram) -> Fst:
+    """A state for each history, which backs off by an empty arc. It refunds the unigram that the lexicon charged."""
+    fst = Fst()
+    states = {history: fst.add_state() for history in [(), *trigram.backoffs]}
+
+    def state_after(gram: Gram) -> int:
+        return states[gram] if gram in states else state_after(gram[1:])
+
+    fst.set_start(state_after((START,)))
+    for history, share in trigram.backoffs.items():
+        fst.add_arc(states[history], Arc(EPSILON, EPSILON, -log(share), state_after(history[1:])))
+    for gram, probability in trigram.probabilities.items():
+        if (word := gram[-1]) == END:
+            fst.set_final(states[gram[:-1]], -log(probability))
+        elif word != START:
+            cost = -log(probability / trigram.probabilities[word,])
+            fst.add_arc(states[gram[:-1]], Arc(labels[word], labels[word], cost, state_after(gram)))
+    return fst.arcsort("ilabel")
+
+
+def _one_state() -> Fst:
+    fst = Fst()
+    fst.set_start(fst.add_state())
+    return fst.set_final(0)
+
+
+def _add_path(fst: Fst, start: int, end: int, inputs: Sequence[int], outputs: Sequence[int], cost: float) -> None:
+    labels = list(zip_longest(inputs, outputs, fillvalue=EPSILON)) or [(EPSILON, EPSILON)]
+    states = [start, *(fst.add_state() for _ in labels[1:]), end]
+    for (source, target), (read, written) in zip(pairwise(states), labels, strict=True):
+        fst.add_arc(source, Arc(read, written, cost if source == start else 0, target))

@@ -1,0 +1,134 @@
+"""Turn clean text into what a recogniser would have heard."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Self
+from zlib import crc32
+
+import numpy as np
+
+from cslt import InputError
+from cslt.formats.writing import replacing
+from cslt.text.sound_alikes import SoundAlikes
+from simulators.language import Language
+from simulators.lexical.knowledge import Knowledge
+from simulators.methods import DEFAULT_METHOD, METHODS
+from simulators.model import GENERAL, Model
+from simulators.noise import mishearings
+from simulators.noise.lines import Noise, Noised, Style, noise_line
+from simulators.noise.outcomes import Outcomes
+from simulators.observations import Observation, merge, observe
+from simulators.profile import Profile
+from simulators.sentence import Sentence
+
+SHIPPED = Path(__file__).parent / "models/simulator.safetensors"
+PROFILES = (GENERAL, "whisper", "conventional")
+MOST_GUESSES = 10_000
+HIGHEST_ERROR_RATE = 0.8  # past this, pairs are more likely out of step than real
+
+_noise = lru_cache(Noise)  # checking the settings anew would be a tenth of the work
+
+
+class Simulator:
+    def __init__(self, model: Model, method: str = DEFAULT_METHOD, language: Language | None = None) -> None:
+        if method not in METHODS:
+            raise InputError(f"{method}: not a method; choose from {', '.join(METHODS)}")
+        self.model, self.method, self._language = model, method, language or Language()
+        system, _, self._way = METHODS[method].rpartition(".")
+        self._system = resolve_name(system)
+
+    @classmethod
+    def load(
+        cls,
+        simulator: str | Path = GENERAL,
+        *,
+        method: str = DEFAULT_METHOD,
+        vocabulary: Iterable[str] = (),
+        text: Iterable[str] = (),
+    ) -> Self:
+        """A shipped simulator ("general", "whisper" or "conventional"), or the one in a file.
+
+        The words in `vocabulary` and in the sentences of `text` join those that the recogniser can write.
+        """
+        is_shipped = simulator in PROFILES
+        model = replace(Model.read(SHIPPED), chosen=str(simulator)) if is_shipped else Model.read(Path(simulator))
+        return cls(model, method, Language(vocabulary, text))
+
+    def hypotheses(self, text: str, n: int = 100, *, seed: int = 0) -> list[str]:
+        """Up to `n` different transcripts, the likeliest first, in lower case without punctuation or fillers."""
+        if not 1 <= n <= MOST_GUESSES:
+            raise InputError(f"n should be from 1 to {MOST_GUESSES:,}, not {n}")
+        sentence = Sentence.of(text)
+        random = np.random.default_rng([seed % 2**64, crc32(" ".join(sentence.words).encode())])
+        return self._guess(sentence, n, random) if sentence.words else [""]
+
+    def noise(
+        self, text: str, wer: float = 0.1, *, seed: int = 0, line: int = 0, epoch: int = 0, style: Style = "written"
+    ) -> str:
+        """The text with errors at the rate `wer`, on average. The same arguments always give the same errors.
+
+        `line` and `epoch` give other errors to the same sentence elsewhere in a corpus, and in each pass over it.
+        """
+        return noise_line(text, line, epoch, _noise(wer, seed, style), self._outcomes).text
+
+    def noised(self, text: str, line: int, epoch: int, noise: Noise) -> Noised:
+        """As `noise`, with an account of what changed."""
+        return noise_line(text, line, epoch, noise, self._outcomes)
+
+    def fit(self, pairs: Iterable[tuple[str, str]]) -> Self:
+        """A new simulator: the general model, adapted to a recogniser's (reference, hypothesis) pairs."""
+        pairs = list(pairs)
+        usable = list(observe(pairs))
+        summary = _summarise(len(pairs), usable)
+        model = self.model
+        knowledge = Knowledge.of(model.memory, model.matrix.costs, self._language)
+        profile = Profile.fit(merge(usable), knowledge, model.network, model.matrix)
+        fitted_on = model.fitted_on | {"adapted_to": summary}
+        return type(self)(
+            replace(model, profiles={"own": profile}, chosen="own", fitted_on=fitted_on), self.method, self._language
+        )
+
+    def save(self, path: str | Path) -> None:
+        with replacing(Path(path)) as draft:
+            draft.write_bytes(self.model.to_bytes())
+
+    def __reduce__(self) -> tuple[type, tuple[Model, str, Language]]:
+        return type(self), (self.model, self.method, self._language)
+
+    @cached_property
+    def _outcomes(self) -> Outcomes:
+        layers = [self.model.habits, *([self.model.profile.habits] if self.model.profile else [])]
+        return Outcomes(layers, self._mishearings, remembering=self.method == DEFAULT_METHOD)
+
+    def _mishearings(self, word: str) -> Mapping[str, float]:
+        if any(map(str.isdigit, word)):
+            return mishearings.of_digits(word)
+        if self.method != DEFAULT_METHOD:
+            return mishearings.by_rank(word, self.hypotheses(word, 20))
+        if self._language.is_common and word in self.model.mishearings:
+            return mishearings.weights(self.model.mishearings[word])
+        return mishearings.by_sound(word, self._sound_alikes)
+
+    @cached_property
+    def _sound_alikes(self) -> SoundAlikes:
+        return SoundAlikes(self._language.vocabulary, self.model.matrix.costs)
+
+    @cached_property
+    def _guess(self) -> Callable[[Sentence, int, np.random.Generator], list[str]]:
+        return getattr(self._system(self.model, self._language), self._way)  # type: ignore[no-any-return]
+
+
+def _summarise(pairs: int, usable: Sequence[Observation]) -> dict[str, float]:
+    """Refuses pairs that could only teach nonsense."""
+    if not usable:
+        raise InputError("there are no usable pairs of reference and hypothesis")
+    wrong = sum(edit.errors for each in usable for edit in each.edit_counts())
+    rate = wrong / sum(len(each.sentence.words) for each in usable)
+    if not wrong:
+        raise InputError("the hypotheses have no errors to learn from: they say what the references say")
+    if rate > HIGHEST_ERROR_RATE:
+        raise InputError(f"{min(rate, 1):.0%} of the words are wrong: are the two sides in step, and both in English?")
+    return {"pairs": len(usable), "left_out": pairs - len(usable), "word_error_rate": round(rate, 4)}

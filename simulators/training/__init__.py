@@ -1,0 +1,1 @@
+"""Build a simulator from nothing, by a recipe. Unlike adapting one, this needs PyTorch."""
