@@ -7,6 +7,7 @@ from itertools import chain, groupby
 from cslt.audio.reading import Audio, read_blocks
 from cslt.audio.segmenting import find_speech
 from cslt.errors import InputError
+from cslt.memory import release_memory
 from cslt.parallel import WORKERS, ordered_map
 from cslt.recognisers import AnyRecogniser, load_recogniser
 from cslt.translators import AnyTranslator, load_translator
@@ -58,7 +59,10 @@ class Pipeline:
             yield self._parts(results)
 
     def _process(self, batch: Sequence[_Piece]) -> list[tuple[_Piece, Segment | None]]:
-        segments = self.recogniser.recognise_batch([piece.clip for piece in batch if piece.clip])
+        clips = [piece.clip for piece in batch if piece.clip]
+        if sum(clip.end - clip.start for clip in clips) > LONGEST_BATCH / 2:
+            release_memory()
+        segments = self.recogniser.recognise_batch(clips)
         if self.translator and self.to:
             segments = translate_segments(self.translator, segments, self.to)
         results = iter(segments)

@@ -31,7 +31,7 @@ def with_quirks(sentence):
         ("We sold 15 of them", "we sold 50 of them"),
         ("I, I think so", "i think so"),
         ("He walked to town", "he walks to town"),
-        ("Thanks, Tomford.", "thanks tom ford"),
+        ("We flew to Redfern.", "we flew to red fern"),
         ("It is an ice house", "it is a nice house"),
     ],
 )
