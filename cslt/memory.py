@@ -1,12 +1,13 @@
-"""Hand freed memory back to the system."""
+"""Keep the process's memory near what it really uses."""
 
 import ctypes
-import sys
+import os
+import platform
 
-_trim = getattr(ctypes.CDLL(None), "malloc_trim", None) if sys.platform == "linux" else None
+M_ARENA_MAX = -8
 
 
-def release_memory() -> None:
-    """glibc keeps what each thread once used, so the models' peaks would add up though they never coincide."""
-    if _trim:
-        _trim(0)
+def share_one_heap() -> None:
+    """glibc gives each thread a heap that keeps its own peak, so the models' peaks would add up."""
+    if platform.libc_ver()[0] == "glibc" and "MALLOC_ARENA_MAX" not in os.environ:
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)

@@ -7,7 +7,7 @@ from itertools import chain, groupby
 from cslt.audio.reading import Audio, read_blocks
 from cslt.audio.segmenting import find_speech
 from cslt.errors import InputError
-from cslt.memory import release_memory
+from cslt.memory import share_one_heap
 from cslt.parallel import WORKERS, ordered_map
 from cslt.recognisers import AnyRecogniser, load_recogniser
 from cslt.translators import AnyTranslator, load_translator
@@ -36,6 +36,7 @@ class Pipeline:
     def __init__(
         self, to: str | None = "de", recogniser: AnyRecogniser | None = None, translator: AnyTranslator | None = None
     ) -> None:
+        share_one_heap()
         self.to = to
         self.translator = None if to is None else load_translator(translator, to)
         self.recogniser = load_recogniser(recogniser)
@@ -59,10 +60,7 @@ class Pipeline:
             yield self._parts(results)
 
     def _process(self, batch: Sequence[_Piece]) -> list[tuple[_Piece, Segment | None]]:
-        clips = [piece.clip for piece in batch if piece.clip]
-        if sum(clip.end - clip.start for clip in clips) > LONGEST_BATCH / 2:
-            release_memory()
-        segments = self.recogniser.recognise_batch(clips)
+        segments = self.recogniser.recognise_batch([piece.clip for piece in batch if piece.clip])
         if self.translator and self.to:
             segments = translate_segments(self.translator, segments, self.to)
         results = iter(segments)
