@@ -15,6 +15,7 @@ ADDED_WORD_FREQUENCY = 2e-5  # at least; that of "clinic", say
 
 class Language:
     def __init__(self, vocabulary: Iterable[str] = (), text: Iterable[str] = ()) -> None:
+        vocabulary, text = (each.splitlines() if isinstance(each, str) else each for each in (vocabulary, text))
         self._sentences = list(filter(None, map(spoken_words, text)))
         self._added = [word for words in [*map(spoken_words, vocabulary), *self._sentences] for word in words]
 

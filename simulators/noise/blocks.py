@@ -71,23 +71,28 @@ def decode_lines(block: Block, name: str) -> list[str]:
     raise InputError(f"{name}, line {number}: not UTF-8 text")
 
 
-def realign(alignment: str, before: Sequence[str], after: Sequence[str]) -> str:
-    """Each word's links go to whatever took its place."""
+def realign(alignment: str, before: Sequence[str], after: Sequence[str], side: int = 0) -> str:
+    """Each word's links go to whatever took its place. `side` is the English end of a link."""
     sizes = [len(piece.split()) for piece in after]
     places: list[Sequence[int]] = []
     for old, size, stop in zip(before, sizes, accumulate(sizes), strict=True):
         count, new = len(old.split()), range(stop - size, stop)
         places += [[place] for place in new] if size == count else [new] * count
-    links = (link.split("-") for link in re.findall("[0-9]+-[0-9]+", alignment))
-    moved = (
-        f"{place}-{target}" for source, target in links if int(source) < len(places) for place in places[int(source)]
-    )
+    moved = []
+    for link in (each.split("-") for each in alignment.split()):
+        word = int(link[side])
+        for place in places[word] if word < len(places) else ():
+            link[side] = str(place)
+            moved.append("-".join(link))
     return " ".join(dict.fromkeys(moved))
 
 
 def _with_source(cells: list[str], column: int, result: Noised) -> str:
     """An alignment follows both texts, so a target such as "2-1" is never taken for one."""
-    rest = (realign(cell, result.before, result.after) if ALIGNMENT.fullmatch(cell) else cell for cell in cells[2:])
+    side = min(column, 1)
+    rest = (
+        realign(cell, result.before, result.after, side) if ALIGNMENT.fullmatch(cell) else cell for cell in cells[2:]
+    )
     written = [*cells[:2], *rest]
     written[column] = result.text
     return "\t".join(written)

@@ -46,7 +46,7 @@ class Files:
     column: int | None = None  # of the English in a table, from 0
 
     def output_for(self, path: Path) -> Path:
-        """ "train.de.gz" gives "PREFIX.de.gz"."""
+        """For train.de.gz, it is PREFIX.de.gz."""
         if self.prefix == STANDARD_STREAM:
             return STANDARD_STREAM
         zipped = path.suffix if path.suffix.lower() == ".gz" else ""

@@ -92,7 +92,9 @@ def test_bad_settings_are_refused(simulator, options):
 
 
 def test_links_follow_their_words():
-    assert realign("0-0 1-1 2-1 3-2", ["a", "", "b", "c", "d"], ["", "", "x y", "c", "d"]) == "0-1 1-1 2-1 3-2"
+    pieces = ["a", "", "b", "c", "d"], ["", "", "x y", "c", "d"]
+    assert realign("0-0 1-5 2-5 3-2", *pieces) == "0-5 1-5 2-5 3-2"
+    assert realign("0-0 5-1 5-2 2-3", *pieces, side=1) == "5-0 5-1 5-2 2-3"
 
 
 def noise_all(simulator, texts):
