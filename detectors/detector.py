@@ -72,7 +72,7 @@ class Detector:
         return evidence.as_features(measured, self.card.columns, len(segment.words))
 
     def prepare(self) -> None:
-        """Load the acoustic models now, rather than at the first speech."""
+        """Load the large models now, rather than at the first speech."""
         evidence.prepare(self.sources)
 
     @cached_property

@@ -65,7 +65,7 @@ def test_the_mishearing_is_found_with_or_without_sound_and_translation(pipeline,
 
 def test_a_transcript_loads_no_acoustic_library():
     program = "import sys, detectors; detectors.Detector.load().flag(['the', 'weld']); print(*sys.modules)"
-    assert not {"parselmouth", "ctranslate2"} & set(
+    assert not {"parselmouth", "cslt.recognisers.whisper", "cslt.audio.ctc"} & set(
         subprocess.check_output([sys.executable, "-c", program], text=True).split()
     )
 
