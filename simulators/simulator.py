@@ -54,6 +54,8 @@ class Simulator:
         The words in `vocabulary` and in the sentences of `text` join those that the recogniser can write.
         """
         is_shipped = simulator in PROFILES
+        if not (is_shipped or Path(simulator).is_file()):
+            raise InputError(f"{simulator}: no such file; the shipped simulators are {', '.join(PROFILES)}")
         model = replace(Model.read(SHIPPED), chosen=str(simulator)) if is_shipped else Model.read(Path(simulator))
         return cls(model, method, Language(vocabulary, text))
 

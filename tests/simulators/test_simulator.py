@@ -151,6 +151,7 @@ def test_fit_then_simulate_then_evaluate(cslt, sentences, tmp_path):
     [
         (["simulate", "absent.txt"], "absent.txt: No such file"),
         (["simulate", "hello", "--simulator", "a.tsv"], "a.tsv: not a readable model file"),
+        (["simulate", "hello", "--simulator", "wisper"], "the shipped simulators are general, whisper"),
         (["simulate", "word " * 3000], "over the limit"),
         (["fit-simulator", "a.tsv", "--out", "a.tsv"], "would overwrite the input"),
         (["fit-simulator", "a.tsv", "--out", "mine"], "a.tsv: the hypotheses have no errors"),
