@@ -117,6 +117,7 @@ def _likeness(located: Sequence[Place], edits: Sequence[Edit], costs: Costs) -> 
     distance = distances(said_phones, heard_phones, costs)
     said_length, heard_length = (np.array(list(map(len, each))) for each in (said_phones, heard_phones))
     count = np.array([len(edit.heard) for edit in edits])
+    apart = np.minimum(costs, costs[:, [NOTHING]] + costs[NOTHING])
     next_phone = _first(map(_phones, after))
     return np.column_stack(
         [
@@ -140,12 +141,12 @@ def _likeness(located: Sequence[Place], edits: Sequence[Edit], costs: Costs) -> 
                 for place, edit in zip(located, edits, strict=True)
             ],
             # A sound that its neighbour shares is easily lost or doubled: "that the", "is it's".
-            costs[
+            apart[
                 _first(one or other for one, other in zip(said_phones, heard_phones, strict=True)),
                 _last(map(_phones, before)),
             ],
-            costs[_last(said_phones), next_phone],
-            costs[_last(heard_phones), next_phone],
+            apart[_last(said_phones), next_phone],
+            apart[_last(heard_phones), next_phone],
         ]
     )
 
