@@ -1,10 +1,11 @@
 """Build the transducers: pronunciations, confusions, the lexicon P and the language model L."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import pairwise, zip_longest
 from math import log
 
-from pynini import Arc, Fst
+from pynini import Arc, Fst, Weight
 
 from cslt.text.phones import Phones, encode
 from cslt.text.pronunciation import pronunciations
@@ -25,7 +26,10 @@ def sausage(slots: Iterable[Slot]) -> Fst:
     for slot in slots:
         before, state = state, fst.add_state()
         for phones, cost in slot:
-            _add_path(fst, before, state, phones, phones, cost)
+            if len(phones) == 1:  # as nearly all are, and a sampled guess builds thousands
+                fst.add_arc(before, Arc(phones[0], phones[0], _weight(cost), state))
+            else:
+                _add_path(fst, before, state, phones, phones, cost)
     return fst.set_final(state)
 
 
@@ -74,6 +78,11 @@ def grammar(labels: Mapping[str, int], trigram: Trigram) -> Fst:
             cost = -log(probability / trigram.probabilities[word,])
             fst.add_arc(states[gram[:-1]], Arc(labels[word], labels[word], cost, state_after(gram)))
     return fst.arcsort("ilabel")
+
+
+@lru_cache(maxsize=1000)
+def _weight(cost: float) -> Weight:
+    return Weight("tropical", cost)
 
 
 def _one_state() -> Fst:
