@@ -8,14 +8,12 @@ import os
 import subprocess
 import sys
 import tempfile
+from importlib import import_module
 from itertools import cycle, islice
 from pathlib import Path
 from time import perf_counter
 
-from nlpaug.augmenter.word import SpellingAug
-
 from cslt.formats.table import read_columns
-from simulators import Simulator
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("table", type=Path)
@@ -40,18 +38,20 @@ def command(path, jobs):
     return perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
 
 
-theirs = rate_in_python(SpellingAug(aug_p=0.1).augment)
-print(f"nlpaug{'':<38}{theirs:9,.0f} sentences/s")
-simulator = Simulator.load()
-for job in ("Simulator.noise, meeting each word anew", "Simulator.noise, a second pass"):
-    ours = rate_in_python(simulator.noise)
-    print(f"{job:<44}{ours:9,.0f} sentences/s   {ours / theirs:.2f}x", flush=True)
-
+# The commands go first: a child's peak memory starts from its parent's, and nlpaug's is large.
+commands = {}
 with tempfile.TemporaryDirectory() as folder:
     for lines in arguments.lines:
         with (path := Path(folder, "corpus.en")).open("w", encoding="utf-8") as file:
             file.writelines(f"{text}\n" for text in islice(cycle(sentences), lines))
-        for jobs in (1, 2):
-            seconds, memory = command(path, jobs)
-            job, ours = f"cslt noise --jobs {jobs}, {lines:,} lines", lines / seconds
-            print(f"{job:<44}{ours:9,.0f} sentences/s   {ours / theirs:.2f}x   {memory:.0f} MB", flush=True)
+        commands |= {(lines, jobs): command(path, jobs) for jobs in (1, 2)}
+
+theirs = rate_in_python(import_module("nlpaug.augmenter.word").SpellingAug(aug_p=0.1).augment)
+print(f"{'nlpaug':<44}{theirs:9,.0f} sentences/s")
+simulator = import_module("simulators").Simulator.load()
+for job in ("Simulator.noise, meeting each word anew", "Simulator.noise, a second pass"):
+    ours = rate_in_python(simulator.noise)
+    print(f"{job:<44}{ours:9,.0f} sentences/s   {ours / theirs:.2f}x")
+for (lines, jobs), (seconds, memory) in commands.items():
+    job, ours = f"cslt noise --jobs {jobs}, {lines:,} lines", lines / seconds
+    print(f"{job:<44}{ours:9,.0f} sentences/s   {ours / theirs:.2f}x   {memory:.0f} MB")

@@ -17,7 +17,7 @@ from simulators.serai.sampling import by_frequency
 from simulators.serai.transducers import sausage
 
 PATHS_PER_SAMPLE = 5  # of the sequence model
-MATRIX_SAMPLES, NETWORK_SAMPLES = 5, 0.5  # for each guess wanted, since some samples decode alike
+MATRIX_SAMPLES, NETWORK_SAMPLES = 3, 0.5  # for each guess wanted, since some samples decode alike
 FEWEST_SAMPLES = 30
 
 
