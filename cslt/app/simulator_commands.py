@@ -1,4 +1,4 @@
-"""The commands that work on text: simulating errors, adding noise, and training translators on it."""
+"""The commands that simulate errors and add noise."""
 
 from pathlib import Path
 

@@ -49,8 +49,12 @@ class Habits:
         )
 
     def counts(self, key: str) -> dict[str, int]:
-        entries = (entry.rpartition(":") for entry in self.outcomes.get(key, "").split(">") if entry)
-        return {fate: int(count) for fate, _, count in entries}
+        return read_entries(self.outcomes.get(key, ""))
+
+
+def read_entries(text: str) -> dict[str, int]:
+    entries = (entry.rpartition(":") for entry in text.split(">") if entry)
+    return {name: int(number) for name, _, number in entries}
 
 
 def key_of(word: str, following: Sequence[str]) -> str:

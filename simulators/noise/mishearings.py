@@ -9,6 +9,7 @@ import numpy as np
 
 from cslt.text.alignment import is_respelling
 from cslt.text.sound_alikes import SoundAlikes
+from simulators.noise.habits import read_entries
 from simulators.sentence import Edit, Sentence
 
 KEPT = {1: 7, 2: 3}  # by the number of words
@@ -34,7 +35,7 @@ def by_network(word: str, weigh: Weigh) -> str:
 
 
 def weights(entries: str) -> dict[str, float]:
-    return {heard: exp(-int(steps) / STEPS) for heard, _, steps in (e.rpartition(":") for e in entries.split(">") if e)}
+    return {heard: exp(-steps / STEPS) for heard, steps in read_entries(entries).items()}
 
 
 def by_sound(word: str, sound_alikes: SoundAlikes) -> Mapping[str, float]:

@@ -42,7 +42,7 @@ class Outcomes:
         self._layers, self._mishearings, self._remembering = layers, mishearings, remembering
         self.run_on, self.evenness = layers[-1].run_on, layers[-1].evenness
         self.added = Lottery.of(layers[-1].added or layers[0].added)
-        self.merging = {key for layer in layers[-1:] for key in layer.outcomes if " " in key and key[0] != "("}
+        self.merging = {key for key in layers[-1].outcomes if " " in key and key[0] != "("}
         self.of_word = lru_cache(CACHED)(self._of_word)
         self.of_pair = lru_cache(CACHED)(self._of_pair)
         self.unseen = lru_cache(CACHED)(self._unseen)

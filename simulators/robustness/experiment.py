@@ -56,8 +56,10 @@ class Experiment:
         }
 
     def translators(self) -> Iterator[tuple[str, NeuralTranslator]]:
-        for name in self.copies():
-            yield name, NeuralTranslator(self.train(name), self._base.to)
+        self._folder.mkdir(parents=True, exist_ok=True)
+        start = StartSettings(checkpoint=str(self._trained("base", self._base) / "checkpoint.pt"))
+        for arm, copy in self.copies().items():
+            yield arm, NeuralTranslator(self._continued(start, arm, copy), self._base.to)
 
     def copies(self) -> dict[str, Copy | None]:
         """What each arm adds to the clean text."""
@@ -70,11 +72,9 @@ class Experiment:
             "simulated": lambda line, text: simulator.noise(text, rate, line=line, style="spoken"),
         }
 
-    def train(self, arm: str) -> Path:
-        self._folder.mkdir(parents=True, exist_ok=True)
-        start = StartSettings(checkpoint=str(self._trained("base", self._base) / "checkpoint.pt"))
+    def _continued(self, start: StartSettings, arm: str, copy: Copy | None) -> Path:
         text = list(self._base.train)
-        if copy := self.copies()[arm]:
+        if copy:
             text.append(self._written(arm, copy))
         changes = {
             "train": text,
