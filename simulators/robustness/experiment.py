@@ -1,6 +1,7 @@
 """One translator is continued on four kinds of text, for the same number of updates each."""
 
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from random import Random
@@ -37,7 +38,9 @@ class ExperimentSettings(Settings):
     updates: PositiveInt
     fairseq: dict[str, bool | int | float | str] = Field(default_factory=dict)
     simulator: str = "general"
+    adapt_to: list[TableSettings] = Field(default_factory=list)  # training sentences, to be spoken and recognised
     wer: float = Field(gt=0, le=HIGHEST_RATE)
+    copies: PositiveInt = 1
     tests: dict[str, TestSettings]
 
 
@@ -48,12 +51,7 @@ class Experiment:
         self._pairs = [pair for text in self._base.train for pair in text.read(data, self._base.to)]
 
     def tests(self) -> dict[str, TestSet]:
-        return {
-            name: TestSet.read(
-                [(self._data.find(each.table), each.every) for each in test.tables], self._base.to, test.speak, True
-            )
-            for name, test in self._settings.tests.items()
-        }
+        return {name: self._read(test.tables, test.speak) for name, test in self._settings.tests.items()}
 
     def translators(self) -> Iterator[tuple[str, NeuralTranslator]]:
         self._folder.mkdir(parents=True, exist_ok=True)
@@ -63,14 +61,25 @@ class Experiment:
 
     def copies(self) -> dict[str, Copy | None]:
         """What each arm adds to the clean text."""
-        rate, simulator = self._settings.wer, Simulator.load(self._settings.simulator)
+        rate = self._settings.wer
         words = list(chain.from_iterable(in_spoken_style(source).split() for source, _ in self._pairs))
         return {
             "clean": None,
             "styled": lambda _, text: in_spoken_style(text),
             "random": lambda line, text: random_noise(in_spoken_style(text), rate, words, Random(line)),
-            "simulated": lambda line, text: simulator.noise(text, rate, line=line, style="spoken"),
+            "simulated": lambda line, text: self._simulator.noise(text, rate, line=line, style="spoken"),
         }
+
+    @cached_property
+    def _simulator(self) -> Simulator:
+        simulator = Simulator.load(self._settings.simulator)
+        if not self._settings.adapt_to:
+            return simulator
+        spoken = self._read(self._settings.adapt_to, speak=True)
+        return simulator.fit(zip(spoken.clean, spoken.recognised or (), strict=True))
+
+    def _read(self, tables: list[TableSettings], speak: bool) -> TestSet:
+        return TestSet.read([(self._data.find(each.table), each.every) for each in tables], self._base.to, speak, True)
 
     def _continued(self, start: StartSettings, arm: str, copy: Copy | None) -> Path:
         text = list(self._base.train)
@@ -85,7 +94,8 @@ class Experiment:
 
     def _written(self, arm: str, copy: Copy) -> TextSettings:
         source, target = self._folder / f"{arm}.en", self._folder / f"{arm}.{self._base.to}"
-        sides = (copy(line, text) for line, (text, _) in enumerate(self._pairs)), (text for _, text in self._pairs)
+        pairs = self._pairs * self._settings.copies
+        sides = (copy(line, text) for line, (text, _) in enumerate(pairs)), (text for _, text in pairs)
         for path, lines in zip((source, target), sides, strict=True):
             with replacing(path) as draft:
                 draft.write_bytes("".join(f"{' '.join(line.split())}\n" for line in lines).encode())

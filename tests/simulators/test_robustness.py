@@ -40,7 +40,7 @@ def test_the_experiments_arms_differ_only_in_their_errors(sentences, tmp_path):
     (tmp_path / "tatoeba.tsv").write_text("en\tde\n" + "".join(f"{text}\tSatz\n" for text in sentences))
     (tmp_path / "base.toml").write_text('based_on = "en-de"\ntrain = [{ table = "tatoeba.tsv" }]')
     settings = Recipe.read("robustness").settings(ExperimentSettings)
-    settings = settings.model_copy(update={"translator": str(tmp_path / "base.toml")})
+    settings = settings.model_copy(update={"translator": str(tmp_path / "base.toml"), "adapt_to": []})
     copies = Experiment(settings, DataFolders([tmp_path]), tmp_path).copies()
     styled, *noisy = ([copies[arm](*row) for row in enumerate(sentences)] for arm in ("styled", "random", "simulated"))
     assert styled[0] == "the welder found the copper pipe yesterday"

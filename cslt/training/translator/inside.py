@@ -44,14 +44,22 @@ def train(start: str, *flags: str) -> None:
     vars(arguments).update(adopted["architecture"])
     task = tasks.TASK_REGISTRY[arguments.task]
     build = task.build_model
+    # fairseq's own mixed precision is for GPUs alone.
+    mixes_on_cpu = arguments.amp and (arguments.cpu or not torch.cuda.is_available())
+    if mixes_on_cpu:
+        arguments.amp = False
+        torch.backends.cuda.enable_flash_sdp(False)  # the CPU's kernel too, which is slow on short sentences
+    torch.set_flush_denormal(True)
 
-    def build_from_start(*given: Any, **named: Any) -> Any:
+    def build_ours(*given: Any, **named: Any) -> Any:
         model = build(*given, **named)
-        model.load_state_dict(adopted["model"])
+        if start:
+            model.load_state_dict(adopted["model"])
+        if mixes_on_cpu:
+            model.forward = torch.autocast("cpu", torch.bfloat16)(model.forward)
         return model
 
-    if start:
-        task.build_model = build_from_start
+    task.build_model = build_ours
     os.environ["TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD"] = "1"  # to resume from the checkpoints that this writes
     train.main(convert_namespace_to_omegaconf(arguments))
 
