@@ -29,10 +29,9 @@ def usual_loop():
 
 def flagged_loop(name="default"):
     from cslt import Pipeline
-    from detectors import Detector
+    from detectors import Conversation, Detector
 
-    pipeline, detector = Pipeline(), Detector.load(name)
-    return lambda path: detector.flag(pipeline.translate(path))
+    return Conversation(Pipeline(), Detector.load(name)).hear
 
 
 def flagged_without_sound():
@@ -41,7 +40,7 @@ def flagged_without_sound():
     from detectors import Detector
 
     pipeline, detector = Pipeline(), Detector.load()
-    return lambda path: [detector.flag_segment(replace(each, clip=None)) for each in pipeline.translate(path).segments]
+    return lambda path: detector.flag_segments([replace(each, clip=None) for each in pipeline.translate(path).segments])
 
 
 def time_clips(load, paths):

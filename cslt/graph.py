@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import onnx
@@ -11,8 +11,15 @@ from onnx import TensorProto, helper, numpy_helper
 Tensor: TypeAlias = str  # a value's name in the graph
 Shape: TypeAlias = Sequence[int | str]
 
-OPSET, IR_VERSION = 18, 8
+ML = "ai.onnx.ml"
+OPSETS, IR_VERSION = {"": 20, ML: 3}, 9
 END = 2**62  # slices stop here to reach the end of an axis
+
+
+class Output(NamedTuple):
+    tensor: Tensor
+    shape: Shape
+    kind: int = TensorProto.FLOAT
 
 
 class Graph:
@@ -40,16 +47,14 @@ class Graph:
         """A graph for the body of a loop."""
         return Graph(self._numbers)
 
-    def finish(self, outputs: Mapping[str, tuple[Tensor, Shape]]) -> onnx.GraphProto:
-        """`outputs` gives each float result its public name and its shape."""
-        naming = [helper.make_node("Identity", [tensor], [name]) for name, (tensor, _) in outputs.items()]
-        results = [
-            helper.make_tensor_value_info(name, TensorProto.FLOAT, shape) for name, (_, shape) in outputs.items()
-        ]
+    def finish(self, outputs: Mapping[str, Output]) -> onnx.GraphProto:
+        """`outputs` gives each result its public name."""
+        naming = [helper.make_node("Identity", [output.tensor], [name]) for name, output in outputs.items()]
+        results = [helper.make_tensor_value_info(name, output.kind, output.shape) for name, output in outputs.items()]
         return helper.make_graph([*self._nodes, *naming], "cslt", self._inputs, results, self._constants)
 
-    def model(self, outputs: Mapping[str, tuple[Tensor, Shape]]) -> onnx.ModelProto:
-        opsets = [helper.make_opsetid("", OPSET)]
+    def model(self, outputs: Mapping[str, Output]) -> onnx.ModelProto:
+        opsets = [helper.make_opsetid(*opset) for opset in OPSETS.items()]
         return helper.make_model(
             self.finish(outputs), opset_imports=opsets, ir_version=IR_VERSION, producer_name="cslt"
         )
@@ -63,6 +68,12 @@ class Graph:
             return value
         array = np.asarray(value)
         self._constants.append(
-            numpy_helper.from_array(array.astype(np.float32) if array.dtype.kind == "f" else array, self._name())
+            numpy_helper.from_array(array.astype(np.float32) if array.dtype == float else array, self._name())
         )
         return self._constants[-1].name
+
+
+def at_or_below(thresholds: np.ndarray) -> np.ndarray:
+    """In float32, rounded down, so that `value <= threshold` holds for just the same float32 values."""
+    rounded = thresholds.astype(np.float32)
+    return np.where(rounded > thresholds, np.nextafter(rounded, -np.inf), rounded)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from itertools import islice
 from multiprocessing import parent_process
+from queue import Queue
 from threading import Thread
 from typing import Any, TypeVar
 
@@ -47,6 +48,38 @@ def process_map(function: Callable[[Item], Result], items: Iterable[Item]) -> It
 
     results: Iterable[Result] = Parallel(WORKERS, return_as="generator")(map(delayed(function), items))
     return results
+
+
+def read_ahead(items: Iterable[Item], most: int) -> Iterator[Item]:
+    """Take items on a thread of their own, so that a live source is never kept waiting. It does not delay an exit."""
+    waiting: Queue[tuple[Item] | Exception | None] = Queue(most)
+
+    def take() -> None:
+        try:
+            for item in items:
+                waiting.put((item,))
+            waiting.put(None)
+        except Exception as error:
+            waiting.put(error)
+
+    Thread(target=take, daemon=True).start()
+    while (taken := waiting.get()) is not None:
+        if isinstance(taken, Exception):
+            raise taken
+        yield taken[0]
+
+
+def batched(items: Iterable[Item], size: Callable[[Item], int], enough: int) -> Iterator[list[Item]]:
+    """Runs of items, each ending once their sizes add up to `enough`."""
+    batch: list[Item] = []
+    total = 0
+    for item in items:
+        batch.append(item)
+        if (total := total + size(item)) >= enough:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
 
 
 def _in_order(

@@ -1,19 +1,23 @@
 """Speech in, translation out."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from itertools import chain, groupby
+from typing import IO, Self
 
+from cslt.audio.live import STEP, find_turns
 from cslt.audio.reading import Audio, read_blocks
 from cslt.audio.segmenting import find_speech
 from cslt.errors import InputError
 from cslt.memory import share_one_heap
-from cslt.parallel import WORKERS, ordered_map
+from cslt.parallel import WORKERS, ordered_map, read_ahead
 from cslt.recognisers import AnyRecogniser, load_recogniser
 from cslt.translators import AnyTranslator, load_translator
 from cslt.translators.segments import translate_segments
 from cslt.values import Clip, Segment, Turn
 
+TURNS_WAITING = 16  # of a live stream
 LARGEST_BATCH = 8  # clips
 LONGEST_BATCH = 25  # seconds; memory grows with the sound in flight
 
@@ -58,6 +62,18 @@ class Pipeline:
         done = chain.from_iterable(ordered_map(self._process, _batches(_pieces(recordings))))
         for _, results in groupby(done, key=lambda result: result[0].recording):
             yield self._parts(results)
+
+    def follow(self, stream: IO[bytes]) -> Iterator[Turn]:
+        """Translate sound that is still arriving, yielding a turn each time the speaker pauses. It may lack words."""
+        for clips in read_ahead(find_turns(read_blocks(stream, STEP)), TURNS_WAITING):
+            done = self._process([_Piece(0, clip) for clip in clips])
+            yield self._turn(segment for _, segment in done if segment and segment.words)
+
+    def translating_to(self, to: str, translator: AnyTranslator | None = None) -> Self:
+        """Another pipeline, which shares this one's recogniser."""
+        other = copy(self)
+        other.to, other.translator = to, load_translator(translator, to)
+        return other
 
     def _process(self, batch: Sequence[_Piece]) -> list[tuple[_Piece, Segment | None]]:
         segments = self.recogniser.recognise_batch([piece.clip for piece in batch if piece.clip])

@@ -30,6 +30,18 @@ class Word:
     confidence: float | None = None
     token_probabilities: tuple[float, ...] | None = None
     rivals: tuple[Rival, ...] | None = None
+    is_confirmed: bool = False  # by the speaker
+
+
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    """What some other recogniser wrote for one recording, or for one channel of it."""
+
+    id: str | int
+    words: tuple[Word, ...]
+    channel: str | None = None
+    reference: str | None = None  # what was really said
+    speaker: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,10 +10,20 @@ import numpy as np
 KEY = "cslt.detector"
 FORMAT = 1
 
+LENGTHS = {"lengths": "int64 [batch]: the words in each utterance; whatever pads it is ignored"}
+TRANSCRIPT_INPUTS = {
+    "words": "string [batch, words]: as the recogniser wrote them",
+    "confidence": "float32 [batch, words]: from 0 to 1; NaN if the recogniser gives none, or only 0 or 1",
+    "start": "float32 [batch, words]: seconds, or NaN",
+    "end": "float32 [batch, words]: seconds, or NaN",
+}
+EVIDENCE_INPUTS = {"features": "float32 [batch, words, columns]: from Detector.features, with NaN for what is missing"}
+
 
 @dataclass(frozen=True)
 class Card:
-    recogniser: str
+    recogniser: str | None  # None, where it is for any, or for one that wrote transcripts
+    is_self_contained: bool  # or else its columns are its input
     columns: list[str]
     threshold: float  # the default
     correct_word_quantiles: list[float]  # of `p_error`, evenly from 0 to 1
@@ -29,7 +39,14 @@ class Card:
         return float(np.interp(1 - false_alarms, np.linspace(0, 1, len(quantiles)), quantiles))
 
     def to_metadata(self) -> dict[str, str]:
-        return {KEY: json.dumps({"format": FORMAT, **asdict(self)})}
+        """The further keys are for programs without cslt."""
+        thresholds = {str(share): round(self.threshold_for(share), 6) for share in (0.01, 0.02, 0.05, 0.1, 0.2)}
+        return {
+            KEY: json.dumps({"format": FORMAT, **asdict(self)}),
+            "threshold": str(self.threshold),
+            "thresholds_by_false_alarms": json.dumps(thresholds),
+            "inputs": json.dumps((TRANSCRIPT_INPUTS if self.is_self_contained else EVIDENCE_INPUTS) | LENGTHS),
+        }
 
     @classmethod
     def from_metadata(cls, metadata: Mapping[str, str]) -> "Card":

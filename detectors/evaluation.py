@@ -9,12 +9,15 @@ from scipy.special import expit
 from cslt import InputError
 from cslt.recipes import DataFolders
 from cslt.text.alignment import find_errors
+from cslt.values import Transcript
 from detectors import Detector, Flags, metrics
 from detectors.metrics import Estimate, bootstrap
-from detectors.training import train_on_speech
+from detectors.placeholders import has_confidences
 from detectors.training.corpus import Take
 from detectors.training.gathering import Heard, gather
+from detectors.training.judged import Judged, judge
 from detectors.training.recipe import CorpusSettings, DetectorSettings
+from detectors.training.speech import train_on_speech
 
 Figures = dict[str, Estimate]
 Metrics = dict[str, Callable[..., float]]
@@ -40,7 +43,7 @@ class Outcomes:
     @classmethod
     def of(
         cls,
-        heard: Iterable[Heard | Take],
+        heard: Iterable[Heard | Take | Judged],
         wrong: Sequence[Sequence[bool | None]],
         predicted: Sequence[Sequence[float | None]],
     ) -> "Outcomes":
@@ -74,7 +77,7 @@ def evaluate_detector(detector: Detector, corpus: CorpusSettings, data: DataFold
     heard = gather(corpus, DetectorSettings.model_validate(detector.card.fitted_on["recipe"]), data)
     if not heard:
         raise InputError(f"{corpus.manifest}: no words were recognised, so there is nothing to score")
-    flags = [detector.flag_segment(each.segment, each.measured) for each in heard]
+    flags = _flags(detector, heard)
     wrong = [each.wrong for each in heard]
     confidence = _doubt_of_recogniser(heard)
     words = Outcomes.of(heard, wrong, [[word.p_error for word in each.words] for each in flags])
@@ -91,6 +94,22 @@ def evaluate_detector(detector: Detector, corpus: CorpusSettings, data: DataFold
     return Evaluation(figures | _boundary_figures(detector, heard), {"confidence": confidence, "p_error": words})
 
 
+def evaluate_on_transcripts(detector: Detector, transcripts: Sequence[Transcript]) -> Evaluation:
+    if not (judged := judge(transcripts)):
+        raise InputError("the transcripts have no words, so there is nothing to score")
+    flags, wrong = list(detector.flag_many(each.words for each in judged)), [each.wrong for each in judged]
+    words = Outcomes.of(judged, wrong, [[word.p_error for word in each.words] for each in flags])
+    flagged = Outcomes.of(judged, wrong, [[word.flagged for word in each.words] for each in flags])
+    gaps = Outcomes.of(judged, [each.dropped for each in judged], [each.p_missing for each in flags])
+    rest = {"flagged words": flagged.figures(OF_FLAGS), "p_missing": gaps.figures(OF_EVENTS)}
+    if not any(has_confidences(each.words) for each in judged):
+        return Evaluation({"p_error": words.figures(OF_WORDS)} | rest, {"p_error": words})
+    doubts = [[1 - (1 if word.confidence is None else word.confidence) for word in each.words] for each in judged]
+    confidence = Outcomes.of(judged, wrong, doubts)
+    figures = {"confidence": confidence.figures(OF_WORDS), "p_error": _beside_confidence(words, confidence)}
+    return Evaluation(figures | rest, {"confidence": confidence, "p_error": words})
+
+
 def evaluate_ablation(settings: DetectorSettings, data: DataFolders) -> Evaluation:
     """Train a detector for each step of the recipe's ablation, and score each on its dev corpus."""
     assert settings.ablation
@@ -102,7 +121,7 @@ def evaluate_ablation(settings: DetectorSettings, data: DataFolders) -> Evaluati
     for step, added in settings.ablation.steps.items():
         sources += added
         detector = Detector(train_on_speech(train, settings.model_copy(update={"evidence": list(sources)})))
-        p_errors = [[w.p_error for w in detector.flag_segment(each.segment, each.measured).words] for each in dev]
+        p_errors = [[word.p_error for word in flags.words] for flags in _flags(detector, dev)]
         *_, before = curves.values()
         curves[step] = Outcomes.of(dev, [each.wrong for each in dev], p_errors)
         gains = curves[step].figures(
@@ -110,6 +129,10 @@ def evaluate_ablation(settings: DetectorSettings, data: DataFolders) -> Evaluati
         )
         figures[step] = _beside_confidence(curves[step], confidence) | gains
     return Evaluation(figures | _boundary_figures(detector, dev), curves)
+
+
+def _flags(detector: Detector, heard: Sequence[Heard]) -> list[Flags]:
+    return detector.flag_segments([each.segment for each in heard], [each.measured for each in heard])
 
 
 def _of_recordings(

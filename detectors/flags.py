@@ -26,6 +26,7 @@ class FlaggedTargetWord:
     text: str
     p_error: float | None
     flagged: bool
+    sources: tuple[int, ...] = ()  # positions in `words`
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +37,7 @@ class Span:
     last: int
     text: str
     p_error: float
-    alternatives: tuple[str, ...]
+    alternatives: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +60,8 @@ class Flags:
     @classmethod
     def join(cls, parts: Iterable["Flags"], translated: bool) -> "Flags":
         """One verdict for stretches of speech that follow each other."""
+        if len(parts := list(parts)) == 1 and (parts[0].target_words is not None) == translated:
+            return parts[0]
         words: list[FlaggedWord] = []
         targets: list[FlaggedTargetWord] = []
         spans: list[Span] = []
@@ -66,8 +69,8 @@ class Flags:
         for part in parts:
             spans += (replace(span, first=span.first + len(words), last=span.last + len(words)) for span in part.spans)
             p_missing[-1:] = [either(p_missing[-1], part.p_missing[0]), *part.p_missing[1:]]
+            targets += (replace(t, sources=tuple(i + len(words) for i in t.sources)) for t in part.target_words or ())
             words += part.words
-            targets += part.target_words or ()
             p_error, is_english = either(p_error, part.p_error), is_english and part.is_english
         return cls(
             tuple(words), tuple(p_missing), tuple(spans), tuple(targets) if translated else None, p_error, is_english
@@ -95,7 +98,9 @@ class Flags:
                 }
                 for span in self.spans
             ],
-            "target_words": [{"word": word.text, **_doubt(word)} for word in self.target_words or ()],
+            "target_words": [
+                {"word": word.text, **_doubt(word), "sources": list(word.sources)} for word in self.target_words or ()
+            ],
         }
         if self.target_words is None:
             del record["translation"], record["target_words"]

@@ -1,6 +1,6 @@
 """ROC and calibration curves, side by side."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -33,3 +33,16 @@ def plot_curves(curves: Mapping[str, Outcomes], path: Path) -> None:
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_formatter(PercentFormatter(1, decimals=0))
     figure.savefig(path, dpi=110)
+
+
+def plot_recovery(shares: Sequence[float], curves: Mapping[str, Sequence[float]], path: Path) -> None:
+    figure = Figure(figsize=(5.5, 3.8), layout="constrained")
+    axes = figure.subplots()
+    for name, curve in curves.items():
+        axes.plot(shares, curve, label=f"chosen by {name}")
+    axes.set(xlabel="turns with a question", ylabel="lost chrF that comes back", xlim=(0, max(shares)), ylim=(0, None))
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter("{x:.0%}")
+    axes.grid(alpha=0.3)
+    axes.legend()
+    figure.savefig(path, dpi=120)

@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from functools import cache
@@ -8,6 +9,7 @@ import av
 import numpy as np
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 from cslt import Pipeline
 from cslt.audio.reading import read_samples
@@ -33,6 +35,28 @@ def debian():
         return Path(path)
 
     return find
+
+
+@pytest.fixture(scope="session")
+def program(debian):
+    return lambda name: shutil.which(name) or debian(name, f"/usr/bin/{name}")
+
+
+@pytest.fixture
+def open_page(program):
+    """In a real Chromium, started with these flags. A script's error or a dialogue fails the test."""
+    faults = []
+
+    def open_page(*flags, **options):
+        browser = playwright.chromium.launch(executable_path=program("chromium"), args=["--disable-quic", *flags])
+        page = browser.new_page(**options)
+        page.on("pageerror", faults.append)
+        page.on("dialog", lambda dialogue: (faults.append(dialogue), dialogue.dismiss()))
+        return page
+
+    with sync_playwright() as playwright:
+        yield open_page
+    assert not faults
 
 
 @pytest.fixture(scope="session")

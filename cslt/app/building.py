@@ -10,7 +10,8 @@ from cslt.formats.writing import replacing
 
 BUILDERS = {
     "boundaries": "detectors.training.boundaries:build",
-    "detector": "detectors.training:build",
+    "detector": "detectors.training.speech:build",
+    "general-detector": "detectors.training.general:build",
     "entities": "detectors.training.tagging:build_entities",
     "g2p": "cslt.training.g2p:build",
     "phones": "detectors.training.phones:build",

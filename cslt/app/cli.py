@@ -4,23 +4,31 @@ import os
 import signal
 import sys
 import warnings
+from contextlib import ExitStack
 from pathlib import Path
 
 import click
 from click import argument, option
 
-from cslt.app import simulator_commands, translator_commands
+from cslt.app import detector_commands, server_command, simulator_commands, translator_commands
 from cslt.app.extras import needing_extra
-from cslt.app.options import PATH, json_option, ray_option
-from cslt.errors import InputError
-
-detector_option = option("--detector", metavar="FILE", help="An ONNX file. [default: the recogniser's shipped one]")
-careful_option = option("--careful", is_flag=True, help="Ask two more models for an opinion: slower, and finds more.")
-false_alarms_option = option(
-    "--false-alarms",
-    type=click.FloatRange(0, 1),
-    help="The share of correct words to flag. [default: at most 15% of correct utterances]",
+from cslt.app.options import (
+    PATH,
+    careful_option,
+    choose_detector,
+    detector_option,
+    false_alarms_option,
+    glossary_option,
+    json_option,
+    ray_option,
+    read_glossary,
+    recogniser_option,
+    translator_option,
 )
+from cslt.errors import InputError
+from cslt.formats.lines import STANDARD_STREAM
+from cslt.formats.writing import refuse_collisions
+
 plot_option = option("--plot", type=PATH, help="Draw ROC and calibration curves in this PNG, SVG or PDF file.")
 
 
@@ -34,11 +42,14 @@ def cli() -> None:
 @argument("audio", type=PATH, nargs=-1)
 @option("--manifest", type=PATH, help="JSON Lines with an audio_filepath, and optionally an id, on each line.")
 @option("--to", default="de", metavar="CODE", show_default=True, help="The target language.")
-@option("--recogniser", metavar="NAME", help="A Whisper's name or folder, or sphinx. [default: openai/whisper-base.en]")
-@option("--translator", metavar="NAME", help="A translator's name or folder. [default: chosen by --to]")
+@recogniser_option
+@translator_option
 @detector_option
 @careful_option
 @false_alarms_option
+@glossary_option
+@option("--speak", type=PATH, metavar="OUT.wav", help="Say the translation into this file.")
+@option("--voice", metavar="NAME", help="For --speak: a Piper voice, such as de_DE-thorsten-medium, or its .onnx file.")
 @ray_option
 @json_option
 def translate(
@@ -50,18 +61,38 @@ def translate(
     detector: str | None,
     careful: bool,
     false_alarms: float | None,
+    glossary: Path | None,
+    speak: Path | None,
+    voice: str | None,
     ray: str | None,
     as_json: bool,
 ) -> None:
-    """Translate English speech, and flag what was probably misheard."""
+    """Translate English speech, and flag what was probably misheard.
+
+    AUDIO is recordings, or - to follow a live stream on standard input.
+    """
     if not (audio or manifest):
         raise click.UsageError("name some recordings, or a --manifest")
-    chosen = _choose_detector(detector, careful, recogniser)
-    from cslt.app.translating import Loop, list_recordings, translate_recordings
+    if (is_live := STANDARD_STREAM in audio) and (len(audio) > 1 or manifest or ray):
+        raise click.UsageError("a live stream goes with no other recording, and not with --ray")
+    if bool(speak) != bool(voice):
+        raise click.UsageError("--speak and --voice go together")
+    chosen = choose_detector(detector, careful, recogniser)
+    from cslt.app import translating
 
-    loop = Loop(to, recogniser, translator, chosen, false_alarms)
-    if not translate_recordings(list_recordings(audio, manifest), loop, ray, as_json):
-        sys.exit(1)
+    loop = translating.Loop(to, recogniser, translator, chosen, false_alarms, read_glossary(glossary))
+    recordings = translating.list_recordings(audio, manifest)
+    results = translating.of_standard_input(loop) if is_live else translating.of_recordings(recordings, loop, ray)
+    with ExitStack() as stack:
+        say = None
+        if speak and voice:
+            with needing_extra("speak"):
+                from cslt.app.speaking import speaking
+
+            refuse_collisions((recording.file for recording in recordings), [speak])
+            say = stack.enter_context(speaking(speak, voice, is_live))
+        if not translating.write_results(results, as_json, say):
+            sys.exit(1)
 
 
 @cli.command()
@@ -96,7 +127,7 @@ def evaluate() -> None:
 
 
 @evaluate.command("detector")
-@argument("manifest", type=PATH)
+@argument("data", type=PATH, nargs=-1, required=True)
 @detector_option
 @careful_option
 @false_alarms_option
@@ -105,7 +136,7 @@ def evaluate() -> None:
 @plot_option
 @json_option
 def evaluate_detector(
-    manifest: Path,
+    data: tuple[Path, ...],
     detector: str | None,
     careful: bool,
     false_alarms: float | None,
@@ -114,17 +145,35 @@ def evaluate_detector(
     plot: Path | None,
     as_json: bool,
 ) -> None:
-    """Score a detector on recordings with references.
+    """Score a detector on recordings or transcripts with references.
 
-    MANIFEST is JSON Lines with an audio_filepath, a text and ideally a speaker on each line.
+    DATA is as for train-detector.
     """
-    chosen = _choose_detector(detector, careful, recogniser=None)
+    chosen = choose_detector(detector, careful, recogniser=None)
     with needing_extra("train"):
         from cslt.app.evaluating import of_detector, report
         from detectors import Detector
 
     judge = Detector.load(chosen, false_alarms=false_alarms)
-    report(lambda: of_detector(judge, manifest, degrade, without), plot, as_json)
+    report(lambda: of_detector(judge, data, degrade, without), plot, as_json)
+
+
+@evaluate.command("questions")
+@argument("manifest", type=PATH)
+@detector_option
+@careful_option
+@option("--plot", type=PATH, help="Draw the gain against the share of turns asked in this PNG, SVG or PDF file.")
+@json_option
+def evaluate_questions(manifest: Path, detector: str | None, careful: bool, plot: Path | None, as_json: bool) -> None:
+    """Score the questions and alternatives, with a simulated speaker.
+
+    MANIFEST lists recordings with references.
+    """
+    chosen = choose_detector(detector, careful, recogniser=None)
+    with needing_extra("train"):
+        from cslt.app.evaluating import report_questions
+
+    report_questions(chosen, manifest, plot, as_json)
 
 
 @evaluate.command("ablation")
@@ -143,6 +192,10 @@ def evaluate_ablation(recipe: str, data: tuple[Path, ...], plot: Path | None, as
     report(lambda: of_recipe(recipe, data or [Path()]), plot, as_json)
 
 
+cli.add_command(server_command.serve)
+cli.add_command(detector_commands.flag)
+cli.add_command(detector_commands.train_detector)
+cli.add_command(detector_commands.export)
 cli.add_command(simulator_commands.simulate)
 cli.add_command(simulator_commands.fit_simulator)
 cli.add_command(simulator_commands.noise)
@@ -151,14 +204,6 @@ cli.add_command(translator_commands.train_translator)
 evaluate.add_command(simulator_commands.evaluate_simulator)
 evaluate.add_command(translator_commands.evaluate_translator)
 evaluate.add_command(translator_commands.evaluate_robustness)
-
-
-def _choose_detector(detector: str | None, careful: bool, recogniser: str | None) -> str:
-    if careful and (detector or recogniser == "sphinx"):
-        raise click.UsageError(
-            "--careful chooses a detector for Whisper, so it goes with neither --detector nor sphinx"
-        )
-    return detector or ("careful" if careful else "sphinx" if recogniser == "sphinx" else "default")
 
 
 def main() -> None:

@@ -9,7 +9,8 @@ from rich.text import Text
 
 from cslt import progress
 from cslt.app.output import printable
-from detectors import FlaggedTargetWord, FlaggedWord, Flags, Span
+from detectors import FlaggedTargetWord, FlaggedWord, Flags, Question, Span
+from detectors.clarification.outcome import Outcome
 
 DOUBT = "bold red"
 
@@ -18,17 +19,17 @@ class Display:
     def __init__(self) -> None:
         self._console = Console(highlight=False)
 
-    def show(self, name: str, parts: Iterable[Flags]) -> None:
+    def show(self, name: str, parts: Iterable[Outcome], if_silent: Question | None = None) -> None:
         """Print each stretch of a recording's speech as it arrives."""
         shown = 0
         for shown, part in enumerate(parts, 1):
-            start = part.words[0].start
+            start = part.flags.words[0].start
             self._print(
                 name if shown == 1 or start is None else f"{name} at {start // 60:.0f}:{int(start % 60):02}",
-                _rows(part),
+                _rows(part.flags) + _asking(part.question),
             )
         if not shown:
-            self._print(name, [("heard", Text("no speech", "dim"))])
+            self._print(name, [("heard", Text("no speech", "dim")), *_asking(if_silent)])
 
     def _print(self, heading: str, rows: Sequence[tuple[str, Text]]) -> None:
         with progress.cleared():
@@ -49,10 +50,15 @@ class Display:
 
 
 def _rows(flags: Flags) -> list[tuple[str, Text]]:
-    rows = [("heard", _marked(flags.words)), ("translated", _marked(flags.target_words or ()))]
+    rows = [("heard", _marked(flags.words))]
+    rows += [] if flags.target_words is None else [("translated", _marked(flags.target_words))]
     if not flags.is_english:
         return [*rows, ("warning", Text("this does not sound like English, so neither line can be trusted", DOUBT))]
     return [*rows, *(("doubtful", _explained(span)) for span in flags.spans)]
+
+
+def _asking(question: Question | None) -> list[tuple[str, Text]]:
+    return [("question", Text(printable(question.text), "bold"))] if question else []
 
 
 def _marked(words: Sequence[FlaggedWord | FlaggedTargetWord]) -> Text:

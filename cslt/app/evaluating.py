@@ -2,27 +2,38 @@
 
 import json
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from math import isnan
 from pathlib import Path
 
 from cslt.audio.degrading import DEGRADATIONS
 from cslt.errors import InputError
+from cslt.formats.corpora import lists_recordings
+from cslt.formats.references import read_with_references
 from cslt.formats.writing import replacing
 from cslt.recipes import DataFolders, Recipe
 from detectors import Detector
-from detectors.evaluation import Evaluation, evaluate_ablation, evaluate_detector
+from detectors.clarification.evaluation import Recovery, evaluate_questions
+from detectors.evaluation import Evaluation, evaluate_ablation, evaluate_detector, evaluate_on_transcripts
 from detectors.evidence import SOURCES
-from detectors.plots import plot_curves
+from detectors.plots import plot_curves, plot_recovery
 from detectors.training.recipe import CorpusSettings, DetectorSettings
 
 PLOT_FORMATS = (".png", ".svg", ".pdf")
 
 
-def of_detector(detector: Detector, manifest: Path, degrade: Sequence[str], without: Sequence[str]) -> Evaluation:
+def of_detector(detector: Detector, data: Sequence[Path], degrade: Sequence[str], without: Sequence[str]) -> Evaluation:
     for option, given, known in (("--degrade", degrade, DEGRADATIONS), ("--without", without, SOURCES)):
         if unknown := [name for name in given if name not in known]:
             raise InputError(f"{option} {unknown[0]}: choose from {', '.join(known)}")
+    if not lists_recordings(manifest := data[0]):
+        if degrade or without:
+            raise InputError(f"{data[0]}: it holds transcripts, and --degrade and --without are for recordings")
+        return evaluate_on_transcripts(detector, list(read_with_references(data)))
+    if detector.card.is_self_contained or len(data) > 1:
+        raise InputError(
+            f"{manifest}: recordings are scored one list at a time, by a detector that was trained on audio"
+        )
     corpus = CorpusSettings(manifest=manifest.name, degrade=tuple(degrade), without=tuple(without))
     return evaluate_detector(detector, corpus, DataFolders([manifest.parent]))
 
@@ -36,13 +47,40 @@ def of_recipe(name: str, folders: Sequence[Path]) -> Evaluation:
 
 
 def report(evaluate: Callable[[], Evaluation], plot: Path | None, as_json: bool) -> None:
-    if plot and plot.suffix.lower() not in PLOT_FORMATS:
-        raise InputError(f"{plot}: a plot's name should end in {' or '.join(PLOT_FORMATS)}")
-    with replacing(plot) if plot else nullcontext() as draft:
+    with _plotting(plot) as draft:
         evaluation = evaluate()
         print(_as_json(evaluation) if as_json else _as_text(evaluation))
         if draft:
             plot_curves(evaluation.curves, draft)
+
+
+def report_questions(name: str, manifest: Path, plot: Path | None, as_json: bool) -> None:
+    if (detector := Detector.load(name)).card.is_self_contained:
+        raise InputError(f"{name}: questions are scored with a detector that was trained on audio")
+    with _plotting(plot) as draft:
+        result = evaluate_questions(detector, CorpusSettings(manifest=str(manifest)), DataFolders([Path()]))
+        print(json.dumps(result._asdict()) if as_json else _recovery_as_text(result))
+        if draft:
+            plot_recovery(result.shares[1:], {name: curve[1:] for name, curve in result.recovered.items()}, draft)
+
+
+def _recovery_as_text(result: Recovery) -> str:
+    rows = list(zip(result.shares, *result.recovered.values(), strict=True))
+    return "\n".join(
+        [
+            f"{result.turns:,} turns; chrF {result.chrf:.1f} against the references' translations",
+            f"the right words are in an alternative for {result.offered:.1%} of the flagged errors",
+            f"{'turns asked':>12}{'lost chrF recovered':>22}{'by confidence':>16}",
+            *(f"{share:>12.1%}{ours:>22.1%}{theirs:>16.1%}" for share, ours, theirs in [rows[0], *rows[3::2]]),
+            "The first row is the default threshold's.",
+        ]
+    )
+
+
+def _plotting(plot: Path | None) -> AbstractContextManager[Path | None]:
+    if plot and plot.suffix.lower() not in PLOT_FORMATS:
+        raise InputError(f"{plot}: a plot's name should end in {' or '.join(PLOT_FORMATS)}")
+    return replacing(plot) if plot else nullcontext()
 
 
 def _as_json(evaluation: Evaluation) -> str:

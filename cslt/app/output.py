@@ -4,6 +4,8 @@ import json
 import re
 import sys
 
+from tqdm import tqdm
+
 from cslt import progress
 
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -17,6 +19,10 @@ def write_line(text: str) -> None:
     with progress.cleared():
         sys.stdout.buffer.write(text.encode(errors="backslashreplace") + b"\n")
         sys.stdout.buffer.flush()
+
+
+def complain(message: object) -> None:
+    tqdm.write(f"cslt: {printable(str(message))}", file=sys.stderr)
 
 
 def printable(text: str) -> str:

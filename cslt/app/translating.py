@@ -1,7 +1,7 @@
-"""`cslt translate`: run the loop over recordings and write each result as it comes."""
+"""`cslt translate`: run the loop over recordings or a live stream, and write each result as it comes."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os.path import abspath, exists
@@ -12,10 +12,13 @@ from tqdm import tqdm
 from cslt import InputError, Pipeline, Turn, progress
 from cslt.app.display import Display
 from cslt.app.extras import needing_extra
-from cslt.app.output import write_json
+from cslt.app.output import complain, write_json
 from cslt.audio.reading import Excerpt, duration_of
 from cslt.formats.manifest import Recording, read_manifest
-from detectors import Detector, Flags
+from detectors import Conversation, Detector
+from detectors.clarification.outcome import Outcome
+
+Result = tuple[str | int, Iterable[Outcome]]  # a name, and its stretches of speech as they come
 
 
 @dataclass(frozen=True)
@@ -27,13 +30,19 @@ class Loop:
     translator: str | None
     detector: str
     false_alarms: float | None
+    glossary: Sequence[str] = ()
 
     @cached_property
-    def models(self) -> tuple[Pipeline, Detector]:
+    def conversation(self) -> Conversation:
         detector = Detector.load(self.detector, false_alarms=self.false_alarms)
         pipeline = Pipeline(self.to, self.recogniser, self.translator)
+        detector = detector.suited_to(pipeline.recogniser.name)
         detector.prepare()
-        return pipeline, detector
+        return Conversation(pipeline, detector, self.glossary)
+
+    def judge(self, turn: Turn) -> Outcome:
+        reply = self.conversation.consider(turn)
+        return Outcome(reply.flags, reply.question)
 
     def anywhere(self) -> "Loop":
         """For workers that start in another folder."""
@@ -42,12 +51,12 @@ class Loop:
             self, **{field: abspath(name) if name and exists(name) else name for field, name in names.items()}
         )
 
-    def __call__(self, audio: Path | Excerpt) -> list[Flags | InputError]:
+    def __call__(self, audio: Path | Excerpt) -> list[Outcome | InputError]:
         """An unreadable recording ends its own list, and stops no other."""
-        pipeline, detector = self.models
-        results: list[Flags | InputError] = []
+        stream = self.conversation.pipeline.stream(audio)
+        results: list[Outcome | InputError] = []
         try:
-            results += map(detector.flag, pipeline.stream(audio))
+            results += map(self.judge, stream)
         except InputError as error:
             results.append(error)
         return results
@@ -61,40 +70,61 @@ def list_recordings(paths: Sequence[Path], manifest: Path | None) -> list[Record
     return [*(Recording(path.stem, path) for path in paths), *listed]
 
 
-def translate_recordings(recordings: Sequence[Recording], loop: Loop, ray: str | None, as_json: bool) -> bool:
-    """Whether every recording could be read."""
-    display = Display()
-    all_read = True
+def of_recordings(recordings: Sequence[Recording], loop: Loop, ray: str | None) -> Iterator[Result]:
     with progress.fraction_bar("translating") as bar:
         results = _on_ray(recordings, loop, ray) if ray else _here(recordings, loop, bar)
         for done, (recording, parts) in enumerate(zip(recordings, results, strict=True)):
-            try:
-                if as_json:
-                    write_json({"id": recording.id, **Flags.join(parts, translated=True).to_record()})
-                else:
-                    display.show(str(recording.id), parts)
-            except InputError as error:
-                tqdm.write(f"cslt: {error}", file=sys.stderr)
-                all_read = False
+            yield recording.id, parts
             bar.update((done + 1) / len(recordings) - bar.n)
+
+
+def of_standard_input(loop: Loop) -> Iterator[Result]:
+    if sys.stdin.isatty():
+        raise InputError("standard input: pipe sound into it, as in arecord -f S16_LE -r 16000 | cslt translate -")
+    # Unbuffered, so that a read gives what has arrived; and apart from sys.stdin, whose lock would block the exit.
+    stream = open(sys.stdin.fileno(), "rb", buffering=0, closefd=False)  # noqa: SIM115
+    stream.name = "standard input"
+    for number, turn in enumerate(loop.conversation.pipeline.follow(stream), 1):
+        yield f"stdin-{number}", [loop.judge(turn)] if turn.words else []
+
+
+def write_results(results: Iterable[Result], as_json: bool, speak: Callable[[str], None] | None) -> bool:
+    """Whether every recording could be read."""
+
+    def spoken(parts: Iterable[Outcome]) -> Iterator[Outcome]:
+        for part in parts:
+            yield part
+            if speak:
+                speak(part.flags.translation or "")
+
+    display = Display()
+    all_read = True
+    for name, parts in results:
+        try:
+            if as_json:
+                write_json({"id": name, **Outcome.join(spoken(parts)).to_record()})
+            else:
+                display.show(str(name), spoken(parts), Outcome.join(()).question)
+        except InputError as error:
+            complain(error)
+            all_read = False
     return all_read
 
 
-def _here(recordings: Sequence[Recording], loop: Loop, bar: "tqdm[None]") -> Iterator[Iterator[Flags]]:
-    pipeline, detector = loop.models
-    streams = pipeline.stream_many(recording.audio for recording in recordings)
+def _here(recordings: Sequence[Recording], loop: Loop, bar: "tqdm[None]") -> Iterator[Iterator[Outcome]]:
+    streams = loop.conversation.pipeline.stream_many(recording.audio for recording in recordings)
     for recording, stream in zip(recordings, streams, strict=True):
-        yield map(detector.flag, _advancing(stream, recording, bar, 1 / len(recordings)))
+        yield map(loop.judge, _advancing(stream, recording, bar, 1 / len(recordings)))
 
 
-def _on_ray(recordings: Sequence[Recording], loop: Loop, address: str) -> Iterator[Iterator[Flags]]:
+def _on_ray(recordings: Sequence[Recording], loop: Loop, address: str) -> Iterator[Iterator[Outcome]]:
     with needing_extra("ray"):
         from cslt.cluster import ray_map
 
     return map(_replayed, ray_map(address, loop.anywhere(), (recording.anywhere().audio for recording in recordings)))
 
 
-def _replayed(results: list[Flags | InputError]) -> Iterator[Flags]:
+def _replayed(results: list[Outcome | InputError]) -> Iterator[Outcome]:
     for result in results:
         if isinstance(result, InputError):
             raise result

@@ -21,6 +21,7 @@ BLOCK = 5 * SAMPLE_RATE
 RATES = range(1_000, 768_001)
 MOST_CHANNELS = 64
 MOST_GLITCHES = 10  # packets, of about 25 ms each
+WITHOUT_READING_AHEAD = {"probesize": "32", "max_probe_packets": "1", "ignore_length": "1"}
 RUN_UP = 2  # seconds decoded before an excerpt, for the codec to settle
 
 
@@ -36,8 +37,11 @@ class Excerpt:
 Audio: TypeAlias = File | Excerpt | tuple[ArrayLike, int]
 
 
-def read_blocks(audio: Audio) -> Iterator[Samples]:
-    """Decode a path, an open file or `(samples, rate)` a few seconds at a time."""
+def read_blocks(audio: Audio, live_block: int | None = None) -> Iterator[Samples]:
+    """Decode a path, an open file or `(samples, rate)` a few seconds at a time.
+
+    For a stream that is still being made, `live_block` is the number of samples to hand on as soon as they arrive.
+    """
     if isinstance(audio, np.ndarray):
         raise InputError("samples need their rate: pass (samples, rate)")
     name = "the samples" if isinstance(audio, tuple) else name_of(audio.file if isinstance(audio, Excerpt) else audio)
@@ -45,7 +49,7 @@ def read_blocks(audio: Audio) -> Iterator[Samples]:
         if isinstance(audio, tuple):
             yield from _resample(_array_frames(*audio))
         else:
-            yield from _file_blocks(audio if isinstance(audio, Excerpt) else Excerpt(audio, 0))
+            yield from _file_blocks(audio if isinstance(audio, Excerpt) else Excerpt(audio, 0), live_block)
     except av.FFmpegError as error:
         raise InputError(f"{name}: not audio that can be decoded ({error.strerror})") from error
     except OSError as error:
@@ -73,19 +77,20 @@ def name_of(file: File) -> str:
 
 
 @contextmanager
-def _opened(file: File) -> Iterator[av.container.InputContainer]:
+def _opened(file: File, is_live: bool = False) -> Iterator[av.container.InputContainer]:
     if isinstance(file, str | os.PathLike) and os.path.isfile(file) and not os.path.getsize(file):
         raise ValueError("the file is empty")
     # FFmpeg gets an open file and no protocols, so neither a name nor a playlist can make it fetch anything.
+    options = {"protocol_whitelist": "none"} | (WITHOUT_READING_AHEAD if is_live else {})
     with (
         open(file, "rb") if isinstance(file, str | os.PathLike) else nullcontext(file) as opened,
-        av.open(opened, "r", options={"protocol_whitelist": "none"}, metadata_errors="ignore") as container,
+        av.open(opened, "r", options=options, metadata_errors="ignore") as container,
     ):
         yield container
 
 
-def _file_blocks(excerpt: Excerpt) -> Iterator[Samples]:
-    with _opened(excerpt.file) as container:
+def _file_blocks(excerpt: Excerpt, live_block: int | None) -> Iterator[Samples]:
+    with _opened(excerpt.file, is_live=bool(live_block)) as container:
         if not container.streams.audio:
             raise ValueError("it has no sound track")
         stream, position = container.streams.audio[0], 0.0
@@ -96,7 +101,7 @@ def _file_blocks(excerpt: Excerpt) -> Iterator[Samples]:
             first = list(islice(frames, 1))
             frames = chain(first, frames)
             position = (first[0].time or 0) - float(origin) if first else 0
-        yield from _cut(_resample(frames), round(position * SAMPLE_RATE), excerpt)
+        yield from _cut(_resample(frames, live_block or BLOCK), round(position * SAMPLE_RATE), excerpt)
 
 
 def _decoded(packets: Iterable["av.Packet[av.AudioStream]"]) -> Iterator[av.AudioFrame]:
@@ -138,11 +143,11 @@ def _array_frames(samples: ArrayLike, rate: int) -> Iterator[av.AudioFrame]:
         yield frame
 
 
-def _resample(frames: Iterable[av.AudioFrame]) -> Iterator[Samples]:
+def _resample(frames: Iterable[av.AudioFrame], size: int = BLOCK) -> Iterator[Samples]:
     # Files that were joined can change rate or layout midway, which one resampler cannot follow.
     for _, run in groupby(frames, key=lambda frame: (frame.format.name, frame.layout.name, frame.sample_rate)):
         # Interleaved, because PyAV cannot hold planar frames of more than seven channels.
-        resampler = av.AudioResampler("flt", rate=SAMPLE_RATE, frame_size=BLOCK)
+        resampler = av.AudioResampler("flt", rate=SAMPLE_RATE, frame_size=size)
         for frame in chain(run, [None]):
             for block in resampler.resample(frame):
                 yield _mix(block.to_ndarray().reshape(block.samples, -1).T)

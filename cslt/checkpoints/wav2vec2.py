@@ -8,7 +8,7 @@ from onnx import TensorProto
 
 from cslt.checkpoints.checkpoint import Checkpoint
 from cslt.checkpoints.layers import Weights
-from cslt.graph import Graph, Tensor
+from cslt.graph import Graph, Output, Tensor
 
 
 def write(checkpoint: Checkpoint, folder: Path) -> None:
@@ -29,7 +29,7 @@ def write(checkpoint: Checkpoint, folder: Path) -> None:
         hidden = _layer(graph, hidden, weights / "encoder.layers" / index, config["num_attention_heads"])
     scores = graph.LogSoftmax(_linear(graph, hidden, checkpoint.weights / "lm_head"), axis=2)
 
-    model = graph.model({"log_probabilities": (scores, [1, "frames", config["vocab_size"]])})
+    model = graph.model({"log_probabilities": Output(scores, [1, "frames", config["vocab_size"]])})
     (folder / "model.onnx").write_bytes(model.SerializeToString())
     shutil.copyfile(checkpoint.folder / "vocab.json", folder / "vocab.json")
 

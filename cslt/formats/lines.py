@@ -3,7 +3,7 @@
 import gzip
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -17,17 +17,20 @@ LONGEST_LINE = 2**28
 
 def read_lines(path: Path, keep_blank: bool = False) -> Iterator[tuple[str, str]]:
     """Yield each line with its place, such as "dev.jsonl, line 3", for messages about it."""
-    name = name_of(path)
     with _opened(path) as file:
-        for number, line in enumerate(file, 1):
-            place = f"{name}, line {number}"
-            try:
-                if "\0" in (text := line.decode("utf-8-sig")):  # as in UTF-16
-                    raise UnicodeError
-            except UnicodeError:
-                raise InputError(f"{place}: not UTF-8 text") from None
-            if keep_blank or text.strip():
-                yield place, text.rstrip("\r\n")
+        yield from lines_of(file, name_of(path), keep_blank)
+
+
+def lines_of(file: Iterable[bytes], name: str, keep_blank: bool = False) -> Iterator[tuple[str, str]]:
+    for number, line in enumerate(file, 1):
+        place = f"{name}, line {number}"
+        try:
+            if "\0" in (text := line.decode("utf-8-sig")):  # as in UTF-16
+                raise UnicodeError
+        except UnicodeError:
+            raise InputError(f"{place}: not UTF-8 text") from None
+        if keep_blank or text.strip():
+            yield place, text.rstrip("\r\n")
 
 
 def read_blocks(path: Path) -> Iterator[bytes]:
@@ -47,6 +50,11 @@ def name_of(path: Path) -> str:
 def kind_of(path: Path) -> str:
     """The suffix that says what a file holds: ".tsv" for "pairs.TSV.gz"."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def stem_of(path: Path) -> str:
+    """The name alone: "call" for "call.json.gz"."""
+    return "stdin" if path == STANDARD_STREAM else Path(path.stem if path.suffix.lower() == ".gz" else path.name).stem
 
 
 @contextmanager

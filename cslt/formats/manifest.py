@@ -19,10 +19,14 @@ class Recording:
     text: str | None = None
     speaker: str | None = None
 
+    @property
+    def file(self) -> Path:
+        return Path(str(self.audio.file)) if isinstance(self.audio, Excerpt) else self.audio
+
     def anywhere(self) -> "Recording":
         """With an absolute path."""
         if isinstance(self.audio, Excerpt):
-            return replace(self, audio=replace(self.audio, file=Path(str(self.audio.file)).absolute()))
+            return replace(self, audio=replace(self.audio, file=self.file.absolute()))
         return replace(self, audio=self.audio.absolute())
 
 

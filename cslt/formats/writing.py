@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from cslt.errors import InputError
+from cslt.formats.lines import STANDARD_STREAM
 
 
 @contextmanager
@@ -46,7 +47,7 @@ def new_folder(path: Path) -> Iterator[Path]:
 
 def refuse_collisions(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
     taken = {_identity(path): f"it would overwrite the input {path}" for path in inputs}
-    for path in outputs:
+    for path in (path for path in outputs if path != STANDARD_STREAM):
         if (identity := _identity(path)) in taken:
             raise InputError(f"{path}: {taken[identity]}")
         taken[identity] = "two outputs would have this name"

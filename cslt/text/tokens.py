@@ -7,11 +7,17 @@ from collections.abc import Iterable
 # Apostrophes stay inside a word, and separators inside a number: "don't", "$1,200.50", "7%".
 TOKEN = re.compile(r"\$?(?:\d[.,](?=\d)|\w'(?=\w)|\w)+%?")
 TAG = re.compile(r"<[^<>]*>|\[[^][]*]")  # a transcriber's <noise> or [inaudible]
+PUNCTUATION = '.,?!:;"()\u201c\u201d\u2026'
 FILLERS = frozenset({"ah", "er", "erm", "hm", "hmm", "mhm", "mm", "uh", "uhm", "um"})
 
 
 def tokenise(text: str) -> list[str]:
     return TOKEN.findall(unicodedata.normalize("NFKC", text).lower().replace("\u2019", "'"))
+
+
+def without_punctuation(text: str) -> str:
+    """At its ends. Case is kept."""
+    return text.strip(PUNCTUATION) or text
 
 
 def tokenise_transcript(text: str) -> list[str]:

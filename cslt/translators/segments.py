@@ -1,12 +1,16 @@
 """Translate recognised speech a sentence at a time: given two at once, small models drop the second."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from cslt.errors import InputError
+from cslt.parallel import batched, ordered_map
 from cslt.text.sentences import sentences
 from cslt.translators import BatchTranslator
-from cslt.values import Segment, TargetWord, Translation
+from cslt.values import Segment, TargetWord, Translation, Word
+
+WORDS_AT_ONCE = 300
 
 
 def translate_segments(translator: BatchTranslator, segments: Sequence[Segment], to: str) -> list[Segment]:
@@ -25,6 +29,20 @@ def translate_segments(translator: BatchTranslator, segments: Sequence[Segment],
         replace(segment, translation=Translation(tuple(words), translator.name, to))
         for segment, words in zip(segments, targets, strict=True)
     ]
+
+
+def translate_texts(translator: BatchTranslator, texts: Sequence[str]) -> list[str]:
+    """As the loop would, with the batches on every core."""
+    segments = [Segment(tuple(map(Word, text.split()))) for text in texts]
+    return [
+        " ".join(word.text for word in segment.translation.words) if segment.translation else ""
+        for segment in translated(segments, translator, "")
+    ]
+
+
+def translated(segments: Iterable[Segment], translator: BatchTranslator, to: str) -> Iterator[Segment]:
+    batches = batched(segments, lambda segment: len(segment.words), WORDS_AT_ONCE)
+    return chain.from_iterable(ordered_map(lambda batch: translate_segments(translator, batch, to), batches))
 
 
 def _placed(word: TargetWord, owners: list[int], translator: str) -> TargetWord:

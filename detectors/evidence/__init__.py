@@ -29,6 +29,7 @@ SOURCES = {
     "homophones": Source("text"),
     "part_of_speech": Source("text"),
     "entities": Source("text"),
+    "transcript": Source("text"),
     "gpt2": Source("a download", is_neural=True),
     "confidence": Source("confidence"),
     "tokens": Source("tokens"),

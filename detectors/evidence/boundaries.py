@@ -14,6 +14,7 @@ from prosody import BoundaryModel, find_boundaries
 from prosody.features import EXTENDED
 
 RAW = ("from", "to", *EXTENDED)
+POSTERIORS = ("boundaries.start", "boundaries.end")
 
 
 def measure(segment: Segment) -> Columns:
@@ -37,4 +38,4 @@ def with_posteriors(measured: Mapping[str, np.ndarray], model: BoundaryModel) ->
     if not len(rows := raw_rows(measured)):
         return others
     at_end = np.where(np.isnan(rows[:, 0]), np.nan, model.log_odds(rows[:, 2:]))
-    return others | {"boundaries.start": np.append(np.nan, at_end[:-1]), "boundaries.end": at_end}
+    return others | dict(zip(POSTERIORS, (np.append(np.nan, at_end[:-1]), at_end), strict=True))

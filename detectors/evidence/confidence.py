@@ -6,11 +6,6 @@ from detectors.evidence.columns import Columns, floats, known_mean, logit
 
 def measure(segment: Segment) -> Columns:
     confidence = floats(word.confidence for word in segment.words)
-    if len(confidence) > 1 and set(confidence) in (
-        {0},
-        {1},
-    ):  # a placeholder, from a recogniser that has no confidence to give
-        return {}
     return {
         "word": logit(confidence),
         "utterance": logit(known_mean(confidence)),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from onnx import TensorProto
 
-from cslt.graph import Shape, Tensor
+from cslt.graph import Output, Shape, Tensor
 from detectors.model.batch import Batch
 
 LABELS = ("CORRECT", "BERROR", "ERROR")
@@ -34,7 +34,10 @@ def _messages(graph: Batch, local: Tensor, steps: np.ndarray, backward: bool) ->
     arriving, own, is_word = body.input(row), body.input(row), body.input(["batch", 1], kind=TensorProto.BOOL)
     leaving = body.LpNormalization(body.MatMul(body.Mul(arriving, own), steps), p=1)
     side = "backward" if backward else "forward"
-    outputs = {f"{side}_leaving": (body.Where(is_word, leaving, arriving), row), f"{side}_arriving": (arriving, row)}
+    outputs = {
+        f"{side}_leaving": Output(body.Where(is_word, leaving, arriving), row),
+        f"{side}_arriving": Output(arriving, row),
+    }
     uniform = graph.Expand(1.0, graph.Gather(graph.Shape(local), [0, 2]))
     _, messages = graph.node(
         "Scan",

@@ -24,7 +24,6 @@ class Calibration:
 
 @dataclass(frozen=True)
 class Scorer:
-    columns: int
     emissions: Callable[[Batch, Tensor], Tensor]
     chain: Chain
     gap_trees: Trees
@@ -32,17 +31,17 @@ class Scorer:
     gap_calibration: Calibration
     utterance_calibration: Calibration
 
-    def to_onnx(self) -> onnx.ModelProto:
-        graph = Batch(self.columns)
-        words = self.word_calibration(graph, self.chain.error_logits(graph, self.emissions(graph, graph.features)))
-        gaps = self.gap_calibration(graph, self.gap_trees(graph, graph.around_gaps(graph.features)))
+    def to_onnx(self, graph: Batch, features: Tensor) -> onnx.ModelProto:
+        words = self.word_calibration(graph, self.chain.error_logits(graph, self.emissions(graph, features)))
+        gaps = self.gap_calibration(graph, self.gap_trees(graph, graph.around_gaps(features)))
         utterance = self.utterance_calibration(graph, utterance_logit(graph, words, gaps))
+        p_error, p_error_after_correct = graph.split(words, 2)
         return graph.model(
             {
-                "p_error": (graph.Gather(words, 0, axis=2), ["batch", "words"]),
-                "p_error_after_correct": (graph.Gather(words, 1, axis=2), ["batch", "words"]),
-                "p_missing": (graph.Squeeze(gaps, [2]), ["batch", "gaps"]),
-                "p_utterance_error": (graph.Squeeze(utterance, [1, 2]), ["batch"]),
+                "p_error": graph.of_words(p_error),
+                "p_error_after_correct": graph.of_words(p_error_after_correct),
+                "p_missing": graph.of_gaps(gaps),
+                "p_utterance_error": graph.of_utterances(utterance),
             }
         )
 
@@ -51,7 +50,7 @@ def utterance_logit(graph: Batch, words: Tensor, gaps: Tensor) -> Tensor:
     """The log odds of any error: right throughout means each word right after a right one, and no gap missing one."""
     first, later = graph.Slice(words, [0, 0], [1, 1], [1, 2]), graph.Slice(words, [1, 1], [END, 2], [1, 2])
     word_risks = graph.Where(graph.is_word, graph.Concat(first, later, axis=1), 0.0)
-    gap_risks = graph.Where(graph.Pad(graph.is_word, [0, 1, 0, 0, 0, 0], True), gaps, 0.0)
+    gap_risks = graph.Where(graph.is_gap, gaps, 0.0)
     p_right = graph.Clip(
         graph.ReduceProd(graph.Sub(1.0, graph.Concat(word_risks, gap_risks, axis=1)), [1]), 1e-6, 0.9999
     )

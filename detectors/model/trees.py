@@ -1,37 +1,51 @@
 """The default way into the CRF: boosted trees weigh the evidence, and the CRF weighs the trees."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
-from cslt.graph import Tensor
+from cslt.graph import ML, Tensor
 from detectors.model.batch import Batch
 
 
 @dataclass(frozen=True)
 class Trees:
-    """The nodes of all the trees in one table. A leaf is its own child, so every tree can take as many steps."""
+    """The nodes of all the trees in one table. Each is numbered within its own tree."""
 
-    roots: np.ndarray
-    depth: int
-    feature: np.ndarray
-    threshold: np.ndarray
-    children: np.ndarray  # for each node: at or below the threshold, above it, and missing
-    value: np.ndarray
+    tree: list[int]
+    node: list[int]
+    is_leaf: list[bool]
+    feature: list[int]
+    threshold: list[float]
+    lower: list[int]  # the child for values at or below the threshold
+    higher: list[int]
+    missing_goes_lower: list[int]
+    value: list[float]
     baseline: float
 
     def __call__(self, graph: Batch, inputs: Tensor) -> Tensor:
         """A logit for each row."""
-        feature, threshold, lower, higher, missing = map(
-            graph.constant, (self.feature, self.threshold, *self.children.T)
+        rows = graph.Shape(inputs, end=2)
+        logits = graph.TreeEnsembleRegressor(
+            graph.Flatten(inputs, axis=2),
+            domain=ML,
+            n_targets=1,
+            base_values=[self.baseline],
+            nodes_treeids=self.tree,
+            nodes_nodeids=self.node,
+            nodes_modes=["LEAF" if is_leaf else "BRANCH_LEQ" for is_leaf in self.is_leaf],
+            nodes_featureids=self.feature,
+            nodes_values=self.threshold,
+            nodes_truenodeids=self.lower,
+            nodes_falsenodeids=self.higher,
+            nodes_missing_value_tracks_true=self.missing_goes_lower,
+            target_treeids=list(compress(self.tree, self.is_leaf)),
+            target_nodeids=list(compress(self.node, self.is_leaf)),
+            target_ids=[0] * sum(self.is_leaf),
+            target_weights=list(compress(self.value, self.is_leaf)),
         )
-        nodes = graph.Expand(self.roots, graph.Concat(graph.Shape(inputs, end=2), [len(self.roots)], axis=0))
-        for _ in range(self.depth):
-            values = graph.GatherElements(inputs, graph.Gather(feature, nodes), axis=2)
-            is_higher = graph.Greater(values, graph.Gather(threshold, nodes))
-            known = graph.Where(is_higher, graph.Gather(higher, nodes), graph.Gather(lower, nodes))
-            nodes = graph.Where(graph.IsNaN(values), graph.Gather(missing, nodes), known)
-        return graph.Add(graph.ReduceSum(graph.Gather(self.value, nodes), [2]), self.baseline)
+        return graph.Reshape(logits, graph.Concat(rows, [1], axis=0))
 
 
 @dataclass(frozen=True)

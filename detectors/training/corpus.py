@@ -11,7 +11,8 @@ from cslt import InputError, Pipeline, Rival, Segment, Word
 from cslt.audio.degrading import degrade
 from cslt.audio.reading import Excerpt, read_samples
 from cslt.cache import remembered
-from cslt.formats.manifest import Recording, read_manifest
+from cslt.formats.corpora import read_recordings
+from cslt.formats.manifest import Recording
 from cslt.parallel import process_map
 from cslt.text.alignment import Errors, find_errors
 from cslt.values import SAMPLE_RATE, Clip, Samples
@@ -70,7 +71,7 @@ class Example:
 
 def read_takes(manifest: Path, every: int = 1, degradations: Sequence[str] = ()) -> list[Take]:
     """Every nth recording; with degradations, each gets the next of them in turn."""
-    recordings = list(read_manifest(manifest))[::every]
+    recordings = list(read_recordings(manifest))[::every]
     if untranscribed := [recording.id for recording in recordings if recording.text is None]:
         raise InputError(f'{manifest}: {untranscribed[0]} has no "text" to compare with')
     kinds: Sequence[str | None] = degradations or [None]

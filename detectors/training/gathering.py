@@ -34,13 +34,16 @@ class Heard:
 
     def labelled(self, columns: Sequence[str], sets_thresholds: bool) -> Labelled:
         features = as_features(self.measured, columns, len(self.wrong))
-        return Labelled(features, np.array(self.wrong, bool), np.array(self.dropped), self.speaker, sets_thresholds)
+        confidence = np.array([word.confidence for word in self.segment.words], float)
+        wrong, dropped = np.array(self.wrong, bool), np.array(self.dropped)
+        return Labelled(features, wrong, dropped, self.speaker, sets_thresholds, confidence)
 
 
 def gather(corpus: CorpusSettings, settings: DetectorSettings, data: DataFolders) -> list[Heard]:
     takes = corpus.takes(data)
     sources = [source for source in settings.evidence if source not in corpus.without]
-    examples = jackknife(takes, corpus.jackknife, data) if corpus.jackknife else recognise(takes, settings.recogniser)
+    recogniser = corpus.recogniser or settings.recogniser
+    examples = jackknife(takes, corpus.jackknife, data) if corpus.jackknife else recognise(takes, recogniser)
     if "translation" in sources:
         segments = iter(translated([s for each in examples for s in each.segments], settings.translator, settings.to))
         examples = [replace(each, segments=tuple(islice(segments, len(each.segments)))) for each in examples]

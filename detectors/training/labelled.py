@@ -16,6 +16,7 @@ class Labelled:
     dropped: np.ndarray  # for each gap, whether a word is missing there
     speaker: str
     sets_thresholds: bool = False
+    confidence: np.ndarray | None = None  # the recogniser's own, to compare with
 
     @property
     def is_right(self) -> bool:

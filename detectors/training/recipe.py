@@ -11,6 +11,7 @@ from cslt.recipes import DataFolders, Settings
 from cslt.recognisers.sphinx import Sphinx
 from detectors.evidence import SOURCES
 from detectors.training.corpus import Take, read_takes
+from detectors.training.saving import FLAGGED_CORRECT_UTTERANCES
 
 
 def _one_of(names: Collection[str]) -> AfterValidator:
@@ -38,6 +39,7 @@ class JackknifeSettings(Settings):
 
 class CorpusSettings(Settings):
     manifest: str
+    recogniser: str | None = None  # in place of the recipe's, for a detector that is to serve any
     every: PositiveInt = 1
     degrade: tuple[Annotated[str, _one_of(DEGRADATIONS)], ...] = ()
     without: tuple[Annotated[str, _one_of(SOURCES)], ...] = ()
@@ -85,7 +87,7 @@ class DetectorSettings(Settings):
     boundaries: BoundarySettings = BoundarySettings()
     ablation: AblationSettings | None = None
     folds: int = Field(5, ge=2)
-    flagged_correct_utterances: float = Field(0.15, gt=0, lt=1)
+    flagged_correct_utterances: float = Field(FLAGGED_CORRECT_UTTERANCES, gt=0, lt=1)
 
     @model_validator(mode="after")
     def _jackknife_needs_sphinx(self) -> Self:

@@ -61,7 +61,7 @@ def noise_corpus(
     outputs = [*map(files.output_for, inputs), *filter(None, [files.edits])]
     if STANDARD_STREAM in (*inputs, *outputs) and files.target:
         raise InputError("two line-aligned files need names, and so does --out; through a pipe, use one TSV")
-    refuse_collisions(inputs, [path for path in outputs if path != STANDARD_STREAM])
+    refuse_collisions(inputs, outputs)
 
     with ExitStack() as stack:
         writers = dict(zip(outputs, map(stack.enter_context, map(_writing, outputs)), strict=True))

@@ -1,6 +1,6 @@
 """Translate test sets, and score each translator against the others with sacrebleu."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, combinations
 from pathlib import Path
@@ -12,14 +12,11 @@ from sacrebleu.significance import PairedTest
 from cslt import InputError
 from cslt.formats.pairs import HYPOTHESIS, REFERENCE
 from cslt.formats.table import read_columns, read_header
-from cslt.parallel import ordered_map
-from cslt.text.sentences import sentences
 from cslt.translators.neural import NeuralTranslator
+from cslt.translators.segments import translate_texts
 from simulators.noise.pieces import in_spoken_style
 from simulators.robustness.speech import recognise_aloud
 from simulators.sentence import Sentence
-
-BATCH = 64
 
 
 @dataclass(frozen=True)
@@ -59,7 +56,7 @@ class Scores(NamedTuple):
 
 
 def compare(translators: Mapping[str, NeuralTranslator], sources: Sequence[str], references: Sequence[str]) -> Scores:
-    outputs = {name: translate(translator, sources) for name, translator in translators.items()}
+    outputs = {name: translate_texts(translator, sources) for name, translator in translators.items()}
     result = Scores({}, {}, {})
     for label, metric in {"BLEU": BLEU(references=[references]), "chrF": CHRF(references=[references])}.items():
         result.scores[label] = {name: metric.corpus_score(output, None).score for name, output in outputs.items()}
@@ -75,19 +72,3 @@ def compare(translators: Mapping[str, NeuralTranslator], sources: Sequence[str],
             result.p_values[label][other][one] = 1.0 if is_same else results[key][1].p_value  # type: ignore[union-attr,assignment]
             result.signatures[label] = str(signature)
     return result
-
-
-def translate(translator: NeuralTranslator, texts: Sequence[str]) -> list[str]:
-    """A sentence at a time, as the loop does."""
-    parts = list(_parts(texts))
-    batches = ([text for _, text in parts[start : start + BATCH]] for start in range(0, len(parts), BATCH))
-    translations = chain.from_iterable(ordered_map(translator.translate_batch, batches))
-    words: list[list[str]] = [[] for _ in texts]
-    for (index, _), translation in zip(parts, translations, strict=True):
-        words[index] += (word.text for word in translation)
-    return list(map(" ".join, words))
-
-
-def _parts(texts: Sequence[str]) -> Iterator[tuple[int, str]]:
-    for index, words in enumerate(map(str.split, texts)):
-        yield from ((index, " ".join(words[part.start : part.stop])) for part in sentences(words))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from onnx import TensorProto
 
-from cslt.graph import Graph, Shape, Tensor
+from cslt.graph import Graph, Output, Shape, Tensor
 from cslt.runtime import open_runtime
 from cslt.text.phones import SYMBOLS
 from simulators.serai.cues import END_OF_SEQUENCE, FIRST_INPUT, PIECE, Cue
@@ -48,7 +48,7 @@ def _encoder(arrays: Arrays) -> bytes:
         layer = graph.Reshape(graph.Transpose(both_ways, perm=[0, 2, 1, 3]), [0, 0, -1])
     positions = graph.Slice(arrays["input_position.weight"], [0], graph.Shape(phones, end=1))
     memory = graph.Add(graph.Transpose(layer, perm=[1, 0, 2]), positions)
-    return bytes(graph.model({"memory": (memory, ["batch", "phones", UNITS])}).SerializeToString())
+    return bytes(graph.model({"memory": Output(memory, ["batch", "phones", UNITS])}).SerializeToString())
 
 
 def _step(arrays: Arrays) -> bytes:
@@ -72,10 +72,10 @@ def _step(arrays: Arrays) -> bytes:
     ]
     joined = graph.Squeeze(graph.Concat(second, context, axis=2), [0])
     logits = graph.Gemm(joined, arrays["output.weight"], arrays["output.bias"], transB=1)
-    outputs: dict[str, tuple[Tensor, Shape]] = {
-        "logits": (logits, ["batch", SYMBOLS + 1]),
-        "next_first": (first, state),
-        "next_second": (second, state),
+    outputs = {
+        "logits": Output(logits, ["batch", SYMBOLS + 1]),
+        "next_first": Output(first, state),
+        "next_second": Output(second, state),
     }
     return bytes(graph.model(outputs).SerializeToString())
 

@@ -10,8 +10,7 @@ from cslt.values import Translation
 from detectors import Detector, Flags, OtherRecogniserWarning
 from detectors.detector import SHIPPED
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*an unnamed recogniser")
-
+WHISPER = "openai/whisper-base.en"
 WELDING = (Rival("welding", 0.45),)
 HEARD = (
     *(Word(text, confidence=0.99, token_probabilities=(0.99,), rivals=()) for text in ["This", "wire", "is", "for"]),
@@ -21,15 +20,15 @@ TRANSLATION = Translation((TargetWord("Draht", (1,)), TargetWord("Weile", (4, 5)
 
 
 def test_doubtful_words_make_one_span_with_its_alternative(detector):
-    flags = detector.flag(HEARD)
+    flags = detector.flag(HEARD, WHISPER)
     [span] = flags.spans
-    assert (span.first, span.last, span.text, span.alternatives) == (4, 6, "a while being.", ("welding",))
+    assert (span.first, span.last, span.text, span.alternatives[0]) == (4, 6, "a while being.", "welding")
     assert max(word.p_error for word in flags.words) <= span.p_error <= flags.p_error <= 1
     assert len(flags.p_missing) == len(HEARD) + 1
 
 
 def test_doubt_carries_over_to_the_translation(detector):
-    wire, while_, being = detector.flag(Turn((Segment(HEARD, TRANSLATION),), to="de")).target_words
+    wire, while_, being = detector.flag(Turn((Segment(HEARD, TRANSLATION),), WHISPER, "de")).target_words
     assert (wire.flagged, while_.flagged, being.flagged) == (False, True, False)
     assert wire.p_error < 0.2 < 0.5 < while_.p_error
     assert being.p_error is None
@@ -62,7 +61,9 @@ def test_a_placeholder_confidence_is_not_certainty(detector):
 
 
 def test_a_higher_rate_of_false_alarms_flags_more():
-    counts = [sum(w.flagged for w in Detector.load(false_alarms=rate).flag(HEARD).words) for rate in (0, 0.1, 1)]
+    counts = [
+        sum(w.flagged for w in Detector.load(false_alarms=rate).flag(HEARD, WHISPER).words) for rate in (0, 0.1, 1)
+    ]
     assert counts == [0, 3, 7]
 
 
@@ -72,11 +73,13 @@ def test_nothing_heard_in_another_language_is_trusted():
     assert flags.p_error > 0.89
 
 
-def test_another_recogniser_is_never_judged_in_silence(detector):
+def test_another_recogniser_is_never_judged_in_silence(detector, tmp_path):
+    with pytest.warns(OtherRecogniserWarning, match="fitted for mine, so the general one"):
+        assert detector.flag(HEARD, "mine") == detector.flag(HEARD) == Detector.load("general").flag(HEARD)
+    assert detector.flag(HEARD, "sphinx") == Detector.load("sphinx").flag(HEARD, "sphinx")
+    detector.save(tmp_path / "own.onnx")
     with pytest.warns(OtherRecogniserWarning, match="fitted for openai/whisper-base.en, not mine"):
-        detector.flag(Turn((Segment(HEARD),), recogniser="mine"))
-    with pytest.warns(OtherRecogniserWarning, match="not an unnamed recogniser"):
-        detector.flag(HEARD)
+        assert Detector.load(tmp_path / "own.onnx").flag(HEARD, "mine") == detector.flag(HEARD, WHISPER)
 
 
 def test_an_utterance_scores_the_same_in_a_padded_batch(detector):
@@ -95,7 +98,7 @@ def test_an_utterance_scores_the_same_in_a_padded_batch(detector):
 )
 def test_an_unusable_file_is_refused_by_name(tmp_path, damage, cause):
     model = onnx.load(SHIPPED / "default.onnx")
-    [entry] = model.metadata_props
+    entry, *_ = model.metadata_props
     if damage == "newer":
         entry.value = json.dumps(json.loads(entry.value) | {"format": 99})
     if damage == "foreign":

@@ -4,14 +4,17 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from cslt import InputError
 from detectors import Detector, metrics
-from detectors.model.batch import evaluate
+from detectors.evidence import as_features
+from detectors.evidence.boundaries import POSTERIORS, RAW, with_posteriors
+from detectors.model.batch import evaluate, run
+from detectors.model.boundaries import with_classifier
 from detectors.session import open_session
-from detectors.training import train
 from detectors.training.labelled import Labelled
 from detectors.training.recipe import DetectorSettings, TreeSettings
+from detectors.training.speech import train
 from detectors.training.trees import boost, read_trees
+from prosody import BoundaryModel
 
 COLUMNS = ["confidence.word", "frequency.zipf"]
 CRFS = [{"kind": "trees", "rounds": 100, "depth": 3}, {"kind": "bins", "bins": 12, "context": 1, "l2": 5}]
@@ -37,7 +40,12 @@ def settings(crf):
 @pytest.fixture(scope="module", params=CRFS, ids=lambda crf: crf["kind"])
 def trained(request):
     model = train(list(utterances(2000, seed=0)), COLUMNS, settings(request.param))
-    return Detector(model), open_session(model).score, list(utterances(2000, seed=1))
+    session = open_session(model)
+    return (
+        Detector(model),
+        lambda rows: session.score({"features": rows.astype("f")}, [len(rows)])[0],
+        list(utterances(2000, seed=1)),
+    )
 
 
 def test_the_true_probabilities_are_learnt(trained):
@@ -69,9 +77,14 @@ def test_the_thresholds_keep_their_promises_on_new_speech(trained):
     assert np.mean(correct > detector.card.threshold_for(0.05)) == pytest.approx(0.05, abs=0.01)
 
 
-def test_too_little_data_is_refused():
-    with pytest.raises(InputError, match="too little data: 2 speakers"):
-        train(list(utterances(2, seed=0)), COLUMNS, settings(CRFS[0]))
+def test_the_boundary_classifier_in_the_graph_is_prosodys_own():
+    model, random = BoundaryModel.load(), np.random.default_rng(0)
+    measured = {f"boundaries.{name}": random.normal(0, 2, 200).round(n % 3).astype("f") for n, name in enumerate(RAW)}
+    for column in measured.values():
+        column[random.random(200) < 0.1] = np.nan
+    graph, columns, posteriors = with_classifier(POSTERIORS, model)
+    [ours] = run(graph.part(posteriors), {"features": as_features(measured, columns, 200)}, [200])
+    np.testing.assert_allclose(ours, as_features(with_posteriors(measured, model), POSTERIORS, 200), atol=1e-4)
 
 
 def test_the_graphs_trees_are_scikit_learns():

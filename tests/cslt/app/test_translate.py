@@ -8,13 +8,14 @@ import pytest
 
 def test_the_demo_flags_a_real_mishearing_on_both_sides(cslt, root):
     result = cslt("translate", root / "examples/question.wav")
-    name, heard, translated, doubtful = result.stdout.strip().splitlines()
+    name, heard, translated, doubtful, question = result.stdout.strip().splitlines()
     assert (result.returncode, result.stderr, name) == (0, "", "question")
     assert heard.count("[") == 1
     assert "tourniquet" not in heard
     assert "have a [" in heard
     assert "[" in translated
     assert "likely misheard" in doubtful
+    assert "torn decay" in question
 
 
 def test_one_unreadable_file_is_named_and_the_rest_are_done(cslt, say, save_audio, tmp_path):
@@ -38,6 +39,7 @@ def test_one_unreadable_file_is_named_and_the_rest_are_done(cslt, say, save_audi
     assert [(span["first"], span["last"]) for span in house["spans"]] == [(0, 3)]
     assert all(word["flagged"] for word in house["target_words"])
     assert (quiet["id"], quiet["words"], quiet["translation"]) == ("quiet", [], "")
+    assert quiet["question"] == "Please say that again."
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,141 @@
+"""`cslt flag`: read transcripts, judge them, and write the flags in the format asked for."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import groupby, tee
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cslt import InputError, Segment, Turn, progress
+from cslt.app.output import complain
+from cslt.formats.lines import STANDARD_STREAM, kind_of
+from cslt.formats.transcripts import read_transcripts
+from cslt.formats.writing import replacing
+from cslt.values import Transcript
+from detectors import Detector, Flags
+from detectors.clarification.outcome import Outcome
+from detectors.reports import FORMATS, Flagged, writer
+
+if TYPE_CHECKING:
+    from cslt.translators import BatchTranslator
+
+NOT_AUDIO = (".json", ".jsonl", ".txt", ".ctm", ".stm", ".vtt", ".srt", ".html", ".textgrid", ".tsv")
+
+
+class Flagger:
+    """Sound and translation are imported only when asked for: they take longer to load than a transcript to flag."""
+
+    def __init__(
+        self,
+        detector: str | None,
+        false_alarms: float | None,
+        audio: Path | None,
+        to: str | None,
+        translator: str | None,
+    ) -> None:
+        chosen = Detector.load(detector or ("general-full" if audio or to else "general"), false_alarms=false_alarms)
+        self._detector, self.audio, self._to, self._translator_name = chosen, audio, to, translator
+        self._only_id: object = None
+        if audio and not audio.exists():
+            raise InputError(f"{audio}: No such file or directory")
+        if audio and chosen.card.is_self_contained:
+            complain("this detector judges transcripts alone, so it draws no evidence from the audio")
+
+    def __call__(self, path: Path) -> Iterator[Flagged]:
+        """The file's turns go through the detector as one stream, and are joined again by transcript."""
+        labelled, again = tee(
+            (Flagged(transcript, Flags(), audio), number, turn)
+            for number, transcript in enumerate(read_transcripts(path))
+            for audio in [self._recording(transcript)]
+            for turn in self._turns(transcript, audio)
+        )
+        verdicts = self._detector.flag_many((turn for *_, turn in again), self._detector.card.recogniser)
+        for _, group in groupby(zip(labelled, verdicts, strict=True), key=lambda pair: pair[0][1]):
+            parts = [(result, flags) for (result, _, _), flags in group]
+            yield parts[0][0]._replace(flags=Flags.join((flags for _, flags in parts), translated=bool(self._to)))
+
+    def _turns(self, transcript: Transcript, audio: Path | None) -> Iterable[Turn]:
+        is_whole = self._detector.card.is_self_contained
+        if not transcript.words or (is_whole and not self._to):
+            return [Turn((Segment(transcript.words),))]
+        from cslt.adopting import as_segments
+        from cslt.translators.segments import translated
+
+        segments = as_segments(transcript.words, None if is_whole else audio)
+        segments = translated(segments, self._translator, self._to) if self._to else segments
+        return (Turn((segment,), to=self._to) for segment in segments)
+
+    @cached_property
+    def _translator(self) -> "BatchTranslator":
+        from cslt.translators import load_translator
+
+        return load_translator(self._translator_name, self._to or "")
+
+    @cached_property
+    def _recordings(self) -> dict[str, Path]:
+        files = sorted(self.audio.iterdir()) if self.audio else []
+        return {file.stem: file for file in files if kind_of(file) not in NOT_AUDIO}
+
+    def _recording(self, transcript: Transcript) -> Path | None:
+        if not self.audio:
+            return None
+        if self.audio.is_dir():
+            if str(transcript.id) not in self._recordings:
+                raise InputError(f"{self.audio}: it has no recording named {transcript.id}")
+            return self._recordings[str(transcript.id)]
+        if self._only_id not in (None, transcript.id):
+            raise InputError(f"{self.audio}: it cannot be both {self._only_id} and {transcript.id}; give a folder")
+        self._only_id = transcript.id
+        return self.audio
+
+
+def flag_files(
+    paths: Sequence[Path], flagger: Callable[[Path], Iterator[Flagged]], out: Path | None, kind: str | None
+) -> bool:
+    """Whether every file could be read. On standard output the others go on; a file is written whole or not at all."""
+    if out and out != STANDARD_STREAM:
+        if (kind := kind or out.suffix.lower()[1:]) not in FORMATS:
+            raise InputError(f"{out}: end its name in .jsonl, .ctm, .TextGrid, .vtt or .html, or give --format")
+        with replacing(out) as draft, draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+            file.writelines(writer(kind)(_counted(result for path in paths for result in flagger(path))))
+        return True
+
+    unread: list[Path] = []
+
+    def results() -> Iterator[Flagged]:
+        for path in paths:
+            try:
+                yield from flagger(path)
+            except InputError as error:
+                complain(error)
+                unread.append(path)
+
+    if kind:
+        pieces = writer(kind)(results() if sys.stdout.isatty() else _counted(results()))
+        sys.stdout.buffer.writelines(piece.encode(errors="backslashreplace") for piece in pieces)
+        sys.stdout.buffer.flush()
+    else:
+        from cslt.app.display import Display
+
+        display = Display()
+        for result in results():
+            display.show(result.name, [Outcome(result.flags)] if result.flags.words else [])
+    return not unread
+
+
+def offering_alternatives(flagger: Flagger, terms: Sequence[str]) -> Callable[[Path], Iterator[Flagged]]:
+    from detectors.clarification.alternatives import with_alternatives
+    from detectors.clarification.glossary import Glossary
+
+    glossary = Glossary(terms)
+    return lambda path: (
+        each._replace(flags=with_alternatives(each.transcript.words, each.flags, glossary)) for each in flagger(path)
+    )
+
+
+def _counted(results: Iterable[Flagged]) -> Iterator[Flagged]:
+    with progress.count_bar("flagging", " words") as bar:
+        for result in results:
+            yield result
+            bar.update(len(result.flags.words))

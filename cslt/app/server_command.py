@@ -1,0 +1,46 @@
+"""The command that serves the API and the page."""
+
+import os
+from pathlib import Path
+
+import click
+from click import option
+
+from cslt.app import options
+from cslt.app.extras import needing_extra
+from cslt.app.simulator_commands import simulator_option
+
+
+@click.command()
+@option("--host", default="127.0.0.1", show_default=True, help="Any but loopback needs a token in CSLT_TOKEN.")
+@option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes any free one.")
+@option("--queue", type=click.IntRange(0), default=16, show_default=True, help="Requests that may wait.")
+@option("--to", multiple=True, default=["de"], metavar="CODE", show_default=True, help="A target language; repeatable.")
+@options.recogniser_option
+@options.translator_option
+@options.detector_option
+@options.careful_option
+@options.false_alarms_option
+@options.glossary_option
+@simulator_option
+def serve(
+    host: str,
+    port: int,
+    queue: int,
+    to: tuple[str, ...],
+    recogniser: str | None,
+    translator: str | None,
+    detector: str | None,
+    careful: bool,
+    false_alarms: float | None,
+    glossary: Path | None,
+    simulator: str,
+) -> None:
+    """Serve the HTTP API, and a page to talk to."""
+    chosen, terms = options.choose_detector(detector, careful, recogniser), options.read_glossary(glossary)
+    with needing_extra("serve"):
+        from cslt.app import server
+        from cslt.app.server.models import ModelSettings
+
+    settings = ModelSettings(to, recogniser, translator, chosen, false_alarms, terms, simulator)
+    server.serve(host, port, os.environ.get("CSLT_TOKEN"), queue, settings)

@@ -1,0 +1,62 @@
+"""`cslt train-detector`: train on whichever kind of data was given, and say what it gained."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from cslt import InputError
+from cslt.formats.corpora import lists_recordings
+from cslt.formats.references import read_with_references
+from cslt.formats.writing import refuse_collisions, replacing
+from cslt.recipes import DataFolders, Recipe
+from detectors import Detector
+from detectors.training.fitting import TooLittleDataError
+from detectors.training.recipe import CorpusSettings, DetectorSettings
+from detectors.training.speech import train_on_corpora
+from detectors.training.transcripts import train_on_transcripts
+
+FEW_ERRORS = 2000  # with fewer, the general detector did better in our trials
+
+
+def train(data: Sequence[Path], out: Path, recogniser: str | None) -> None:
+    refuse_collisions(data, [out])
+    with replacing(out) as draft:
+        try:
+            model = _trained(data, recogniser)
+        except TooLittleDataError as error:
+            raise InputError(f"{', '.join(map(str, data[:3]))}: {error}") from error
+        draft.write_bytes(model)
+    print(f"Wrote {out}.", *_report(Detector(model).card.fitted_on), sep="\n")
+
+
+def _trained(data: Sequence[Path], recogniser: str | None) -> bytes:
+    transcripts = [path for path in data if not lists_recordings(path)]
+    if transcripts and (recogniser or len(transcripts) < len(data)):
+        raise InputError(f"{transcripts[0]}: it holds transcripts, which go with neither recordings nor --recogniser")
+    if transcripts:
+        return train_on_transcripts(list(read_with_references(transcripts)))
+    settings = Recipe.read("detector").settings(DetectorSettings)
+    corpora = [CorpusSettings(manifest=str(path)) for path in data]
+    changes = {"corpora": corpora, "recogniser": recogniser or settings.recogniser, "ablation": None, "folds": 3}
+    return train_on_corpora(settings.model_copy(update=changes), DataFolders([Path()]))
+
+
+def _report(facts: dict[str, Any]) -> list[str]:
+    scores = facts["held_out"]
+    lines = [
+        f"Of {facts['words']:,} words, {facts['misheard']:,} were misheard. On the data held out in turn:",
+        f"  {'':<30}{'errors found at 10% false alarms':>34}{'nce':>8}{'ece':>8}",
+    ]
+    for key, name in (("confidence", "the recogniser's confidence"), ("p_error", "this detector")):
+        if own := scores.get(key):
+            lines.append(f"  {name:<30}{own['detected']:>34.1%}{own['nce']:>8.3f}{own['ece']:>8.3f}")
+    if missed := 1 - scores.get("confidence", {}).get("detected", 1):
+        ratio = (1 - scores["p_error"]["detected"]) / missed
+        lines.append(
+            f"It misses {abs(1 - ratio):.0%} {'fewer' if ratio < 1 else 'more'} errors than the confidence does."
+        )
+    if facts.get("speakers_are_split"):
+        lines.append("There are too few speakers to hold out whole ones, so expect less on new speakers.")
+    if facts["misheard"] < FEW_ERRORS:
+        lines.append(f"These data are few: under {FEW_ERRORS:,} misheard words, a shipped detector may well do better.")
+    return lines

@@ -1,0 +1,1 @@
+"""What a flagged span might have been, whether to ask the speaker, and what to do with the answer."""

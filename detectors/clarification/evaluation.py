@@ -1,0 +1,114 @@
+"""How much of what recognition errors cost a translation comes back, when a simulated speaker answers questions."""
+
+from collections.abc import Callable, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz.distance import Indel
+from sacrebleu import CHRF
+
+from cslt import InputError, Word
+from cslt.recipes import DataFolders
+from cslt.text.alignment import differences, find_errors
+from cslt.text.tokens import tokenise, tokenise_transcript, tokenise_words
+from cslt.translators import load_translator
+from cslt.translators.segments import translate_texts
+from detectors import Detector, Flags
+from detectors.clarification.alternatives import with_alternatives
+from detectors.clarification.glossary import Glossary
+from detectors.clarification.questions import WORTH_ASKING, Doubt, greatest_doubt, part_to_ask
+from detectors.clarification.splicing import spliced, typed
+from detectors.training.gathering import gather
+from detectors.training.recipe import CorpusSettings, DetectorSettings
+
+SHARES = np.linspace(0, 0.5, 21)  # of the turns
+
+
+class Said(NamedTuple):
+    reference: str
+    words: tuple[Word, ...]
+    flags: Flags
+
+
+class Recovery(NamedTuple):
+    turns: int
+    chrf: float  # of the uncorrected translations, against those of the references
+    offered: float  # the share of flagged errors whose right words are in an alternative
+    shares: list[float]  # of the turns asked about; the first is what the default threshold gives
+    recovered: dict[str, list[float]]  # the share of the lost chrF, for each of those and each way of choosing
+
+
+def evaluate_questions(detector: Detector, corpus: CorpusSettings, data: DataFolders) -> Recovery:
+    settings = DetectorSettings.model_validate(detector.card.fitted_on["recipe"])
+    turns = []
+    for take, group in groupby(gather(corpus, settings, data), key=lambda each: each.take):
+        segments, measured = zip(*((each.segment, each.measured) for each in group), strict=True)
+        words = tuple(word for segment in segments for word in segment.words)
+        flags = Flags.join(detector.flag_segments(segments, measured), translated=False)
+        turns.append(Said(take.recording.text or "", words, with_alternatives(words, flags, Glossary())))
+    if not turns:
+        raise InputError(f"{corpus.manifest}: no words were recognised, so there is nothing to score")
+    translator = load_translator(settings.translator, settings.to)
+    return recovery(turns, lambda texts: translate_texts(translator, texts))
+
+
+def recovery(turns: Sequence[Said], translate: Callable[[Sequence[str]], list[str]]) -> Recovery:
+    chrf = CHRF(references=[translate([turn.reference for turn in turns])])
+    as_heard = translate([turn.flags.text for turn in turns])
+    before = chrf.corpus_score(as_heard, None).score
+    ours = [greatest_doubt(turn.words, turn.flags, translate, Glossary()) for turn in turns]
+    shares = [float(np.mean([bool(doubt and doubt.worth >= WORTH_ASKING) for doubt in ours])), *SHARES.tolist()]
+
+    def recovered(doubts: Sequence[Doubt | None]) -> list[float]:
+        order = sorted((-doubt.worth, index, doubt.positions) for index, doubt in enumerate(doubts) if doubt)
+        asked = order[: round(max(shares) * len(turns))]
+        answers = translate([answered(turns[index], part) for _, index, part in asked])
+        results = []
+        for share in shares:
+            changed = {
+                index: text for (_, index, _), text in zip(asked[: round(share * len(turns))], answers, strict=False)
+            }
+            after = chrf.corpus_score([changed.get(index, text) for index, text in enumerate(as_heard)], None).score
+            results.append((after - before) / max(100 - before, 1e-9))
+        return results
+
+    curves = {"cslt": recovered(ours), "confidence": recovered(list(map(_least_confident, turns)))}
+    offered = [is_offered for turn in turns for is_offered in _offers(turn)]
+    return Recovery(len(turns), before, sum(offered) / max(len(offered), 1), shares, curves)
+
+
+def answered(turn: Said, part: range) -> str:
+    """The turn, once the speaker has corrected this part and nothing else."""
+    texts = [word.text for word in turn.words]
+    wrong, dropped = find_errors(turn.reference, texts)
+    if not any([*wrong[part.start : part.stop], *dropped[part.start + 1 : part.stop]]):
+        return " ".join(texts)
+    written = turn.reference.split()
+    (said, sayers), (heard, owners) = tokenise_words(written), tokenise_words(texts)
+    blocks = Indel.opcodes(said, heard).as_matching_blocks()
+    anchors = np.array([(0, 0), *((each.b + step, each.a + step) for each in blocks for step in (0, each.size))])
+    bounds = np.interp(np.searchsorted(owners, [part.start, part.stop]), anchors[:, 0], anchors[:, 1])
+    start, stop = (np.append(sayers, len(written))[round(bound)] for bound in bounds)
+    return " ".join(word.text for word in spliced(turn.words, part, typed(" ".join(written[start:stop]))))
+
+
+def _least_confident(turn: Said) -> Doubt:
+    """The baseline asks about as many words as it may, around the one that the recogniser is least sure of."""
+    doubts = [1.000001 - (1 if word.confidence is None else word.confidence) for word in turn.words]
+    worst = int(np.argmax(doubts))
+    return Doubt(doubts[worst], part_to_ask(doubts, range(worst, worst + 1), worth_including=0))
+
+
+def _offers(turn: Said) -> list[bool]:
+    """For each real error that a span touches. Where words were only added, the right reading lacks them."""
+    said, (heard, owners) = tokenise_transcript(turn.reference), tokenise_words(word.text for word in turn.words)
+    offers = []
+    for in_said, in_heard in differences(said, heard):
+        if spans := [s for s in turn.flags.spans if any(s.first <= owners[place] <= s.last for place in in_heard)]:
+            right, wrong = (
+                f" {' '.join(side[i] for i in part)} " for side, part in ((said, in_said), (heard, in_heard))
+            )
+            readings = [f" {' '.join(tokenise(text))} " for span in spans for text in span.alternatives]
+            offers.append(any(right in reading if in_said else wrong not in reading for reading in readings))
+    return offers

@@ -1,0 +1,109 @@
+"""Count a self-contained detector's tables, from what the graph itself sees in the training transcripts."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from onnx import TensorProto
+
+from cslt import Word
+from cslt.text.frequency import common_words
+from cslt.text.tokens import tokenise, tokenise_transcript
+from detectors.model.batch import run
+from detectors.session import transcript_inputs
+from detectors.training.english import COMMON, english_pairs, facts_of
+from detectors.training.judged import Judged
+from detectors.transcript.batch import TranscriptBatch
+from detectors.transcript.tables import RADIX, GramTable, Tables
+from detectors.transcript.vocabulary import EDGE, FIRST_WORD
+
+MOST_OWN_WORDS = 20_000
+PAIR_SLOTS, TRIPLE_SLOTS = 300_000, 400_000
+PRIOR_SIGHTINGS = 3  # of a word, for which what is usual for its length counts
+
+
+class Seen(NamedTuple):
+    """A row to a word."""
+
+    number: np.ndarray
+    pair_before: np.ndarray
+    pair_after: np.ndarray
+    triple: np.ndarray
+    duration: np.ndarray
+    confidence: np.ndarray
+    part: np.ndarray
+
+    def without(self, part: int | None) -> "Seen":
+        return Seen(*(column[self.part != part] for column in self))
+
+    def pairs(self) -> np.ndarray:
+        """The key of each gap, both ends included."""
+        return np.hstack([self.pair_before, self.pair_after[self.pair_after % RADIX == EDGE]])
+
+
+class Counts:
+    def __init__(self, corpus: Sequence[Judged]) -> None:
+        self.vocabulary = _vocabulary(corpus)
+        self._facts = np.array([(np.nan,) * 4] * FIRST_WORD + list(map(facts_of, self.vocabulary)))
+        self._english = english_pairs()
+        self._heard = self._look_at([each.words for each in corpus], [each.part for each in corpus])
+        self._wrong = np.array([bool(wrong) for each in corpus for wrong in each.wrong])
+        references = {each.reference: each.part for each in corpus}  # once, however many recognisers heard it
+        said = [list(map(Word, tokenise_transcript(reference))) for reference in references]
+        self._said = self._look_at(said, list(references.values()))
+
+    def tables(self, without: int | None = None) -> Tables:
+        said, heard = self._said.without(without), self._heard.without(without)
+        wrong = self._wrong[self._heard.part != without]
+        pairs = _table([said.pairs(), heard.pairs(), heard.pair_after[wrong], heard.pair_before[wrong]], PAIR_SLOTS)
+        words = self._of_words(said, heard, wrong)
+        return Tables(
+            self.vocabulary, words, len(said.number), pairs, _table([said.triple], TRIPLE_SLOTS), self._english
+        )
+
+    def _of_words(self, said: Seen, heard: Seen, wrong: np.ndarray) -> np.ndarray:
+        size = len(self._facts)
+        letters = np.nan_to_num(self._facts[:, 1]).clip(max=12).astype(int)
+
+        def usual(values: np.ndarray) -> np.ndarray:
+            numbers, known = heard.number[~np.isnan(values)], values[~np.isnan(values)]
+            of_length = _means(letters[numbers], known, np.full(13, known.mean() if len(known) else np.nan))
+            return _means(numbers, known, of_length[letters])
+
+        counts = (np.log1p(np.bincount(each.number, minlength=size)) for each in (said, heard))
+        when_right = (usual(np.where(wrong, np.nan, values)) for values in (heard.duration, heard.confidence))
+        return np.column_stack([self._facts, *counts, usual(wrong.astype(float)), *when_right])
+
+    def _look_at(self, utterances: Sequence[Sequence[Word]], parts: Sequence[int]) -> Seen:
+        graph, lengths = TranscriptBatch(self.vocabulary), list(map(len, utterances))
+        seen = (graph.numbers, graph.pairs, graph.triples, graph.duration, graph.log_odds)
+        joined = graph.Concat(*(graph.Cast(each, to=TensorProto.DOUBLE) for each in seen), axis=2)
+        inputs = transcript_inputs(list(chain(*utterances)))
+        results = run(graph.part(joined, TensorProto.DOUBLE), inputs, lengths)
+        columns = np.vstack([rows[:length] for rows, length in zip(results, lengths, strict=True)]).T
+        return Seen._make([*columns[:4].astype(np.int64), *columns[4:], np.repeat(parts, lengths)])
+
+
+def _vocabulary(corpus: Sequence[Judged]) -> list[str]:
+    """Beyond the common words, those heard in more than one part: the others show how new words behave."""
+    texts = {(word.text, each.part) for each in corpus for word in each.words}
+    parts = Counter(
+        token for token, _ in {(t, part) for text, part in texts if "<" not in text for t in tokenise(text)}
+    )
+    common = common_words(COMMON)
+    own = [word for word, count in parts.items() if count > 1 and word.isascii() and word not in common]
+    return [*common, *sorted(own, key=lambda word: (-parts[word], word))[:MOST_OWN_WORDS]]
+
+
+def _means(groups: np.ndarray, values: np.ndarray, priors: np.ndarray) -> np.ndarray:
+    totals, counts = (np.bincount(groups, weights, len(priors)) for weights in (values, None))
+    return np.asarray((totals + PRIOR_SIGHTINGS * priors) / (counts + PRIOR_SIGHTINGS))
+
+
+def _table(sightings: Sequence[np.ndarray], most_slots: int) -> GramTable:
+    """A column of counts for each list of keys."""
+    keys = np.unique(np.hstack(sightings))
+    counts = np.column_stack([np.bincount(keys.searchsorted(each), minlength=len(keys)) for each in sightings])
+    return GramTable.of(keys, counts, counts.sum(axis=1), most_slots)

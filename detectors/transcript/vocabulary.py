@@ -1,0 +1,54 @@
+"""From words as any recogniser writes them to their numbers, with standard operators alone."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from onnx import TensorProto
+
+from cslt.graph import ML, Graph, Tensor
+
+EDGE = 0  # the number of what lies beyond an utterance
+# A word outside the vocabulary is known by the last of these that it matches. Their numbers follow EDGE.
+SHAPES = ("(?s).*", "(?s).{5,}", "(?s).{8,}", ".+-.+", ".*[0-9].*", "[0-9]+", "<.*", "[^a-z0-9]*")
+FIRST_WORD = EDGE + 1 + len(SHAPES)
+
+MARKS = ',.?!:;"()[]*\u201c\u201d\u2018\u2026\u2014\t\r\n\u00a0'
+MARKS_AT_ENDS = (" '", "' ", "\u2019 ", " -", "- ")  # inside a word, these belong to it
+MOST_PIECES = 4
+
+
+def bare_words(graph: Graph, words: Tensor) -> Tensor:
+    """A flat list without case, space or punctuation. Where a mark divides a word, its first part stands for it."""
+    space = np.array(" ", object)
+    words = graph.StringNormalizer(words, case_change_action="LOWER", is_case_sensitive=1, locale="C")
+    for mark in (*MARKS, "--"):
+        words = _first_piece(graph, words, delimiter=mark)
+    for mark in MARKS_AT_ENDS:
+        words = _first_piece(graph, graph.StringConcat(graph.StringConcat(space, words), space), delimiter=mark)
+    return _first_piece(graph, words)
+
+
+def word_numbers(graph: Graph, words: Tensor, vocabulary: Sequence[str]) -> Tensor:
+    """In the shape of `words`."""
+    flat = graph.Concat(graph.Reshape(words, [-1]), np.array(["a"], object), axis=0)  # an empty list is refused
+    distinct, _, places = graph.node("Unique", [flat], outputs=3, sorted=0)
+    bare = bare_words(graph, distinct)
+    spellings = {
+        spelling: number
+        for number, word in enumerate(vocabulary, FIRST_WORD)
+        for spelling in (word, word.replace("'", "\u2019"))
+    }
+    numbers = graph.LabelEncoder(
+        bare, domain=ML, keys_strings=list(spellings), values_int64s=list(spellings.values()), default_int64=EDGE
+    )
+    for number, shape in enumerate(SHAPES, EDGE + 1):
+        matches = graph.Cast(graph.RegexFullMatch(bare, pattern=shape), to=TensorProto.INT64)
+        numbers = graph.Max(numbers, graph.Mul(matches, number))
+    return graph.Reshape(graph.Slice(graph.Gather(numbers, places), [0], [-1]), graph.Shape(words), allowzero=1)
+
+
+def _first_piece(graph: Graph, words: Tensor, **where: str) -> Tensor:
+    """The first that is not blank."""
+    pieces, _ = graph.node("StringSplit", [words], outputs=2, maxsplit=MOST_PIECES, **where)
+    is_blank = graph.Cast(graph.RegexFullMatch(pieces, pattern=r"\s*"), to=TensorProto.INT32)
+    return graph.Squeeze(graph.GatherElements(pieces, graph.ArgMin(is_blank, axis=1), axis=1), [1])
