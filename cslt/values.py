@@ -1,6 +1,7 @@
 """What the pipeline hands on: words heard, words translated, and the turn that holds them."""
 
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import TYPE_CHECKING, TypeAlias
 
 if TYPE_CHECKING:
@@ -96,7 +97,7 @@ class Turn:
 
     @property
     def words(self) -> tuple[Word, ...]:
-        return tuple(word for segment in self.segments for word in segment.words)
+        return tuple(chain.from_iterable(segment.words for segment in self.segments))
 
     @property
     def target_words(self) -> tuple[TargetWord, ...]:

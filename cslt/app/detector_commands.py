@@ -9,6 +9,7 @@ from click import argument, option
 from cslt.app.extras import needing_extra
 from cslt.app.options import PATH, false_alarms_option, glossary_option, json_option, read_glossary, translator_option
 from cslt.formats.writing import refuse_collisions
+from cslt.memory import collect_seldom
 
 FORMATS = ("json", "ctm", "textgrid", "vtt", "html")
 
@@ -49,6 +50,7 @@ def flag(
         raise click.UsageError(f"choose --json or --format {kind}")
     from cslt.app.flagging import Flagger, flag_files, offering_alternatives
 
+    collect_seldom()
     refuse_collisions(
         filter(None, [*transcripts, audio, glossary, Path(detector) if detector else None]), filter(None, [out])
     )

@@ -39,6 +39,8 @@ class Flagger:
         self._only_id: object = None
         if audio and not audio.exists():
             raise InputError(f"{audio}: No such file or directory")
+        if chosen.card.recogniser:
+            complain(f"this detector was fitted for {chosen.card.recogniser}; for another's words it is only a guide")
         if audio and chosen.card.is_self_contained:
             complain("this detector judges transcripts alone, so it draws no evidence from the audio")
 

@@ -1,6 +1,7 @@
 """The lines of a UTF-8 text file: plain, gzipped, or "-" for standard input."""
 
 import gzip
+import os
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
@@ -54,7 +55,8 @@ def kind_of(path: Path) -> str:
 
 def stem_of(path: Path) -> str:
     """The name alone: "call" for "call.json.gz"."""
-    return "stdin" if path == STANDARD_STREAM else Path(path.stem if path.suffix.lower() == ".gz" else path.name).stem
+    stem = "stdin" if path == STANDARD_STREAM else Path(path.stem if path.suffix.lower() == ".gz" else path.name).stem
+    return os.fsencode(stem).decode(errors="replace")
 
 
 @contextmanager

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from onnx import TensorProto
 
-from cslt.graph import Output, Shape, Tensor
+from cslt.graph import END, Output, Shape, Tensor
 from detectors.model.batch import Batch
 
 LABELS = ("CORRECT", "BERROR", "ERROR")
@@ -22,35 +21,37 @@ class Chain:
         """
         steps = np.exp(self.transitions - self.transitions.max())
         local = graph.Softmax(emissions, axis=2)
-        ahead = graph.Mul(local, _messages(graph, local, steps.T, backward=True))
-        marginal = graph.Mul(_messages(graph, local, steps, backward=False), ahead)
+        forward, backward = _messages(graph, local, steps)
+        ahead = graph.Mul(local, backward)
+        marginal = graph.Mul(forward, ahead)
         return graph.Concat(_log_odds(graph, marginal), _log_odds(graph, graph.Mul(steps[0], ahead)), axis=2)
 
 
-def _messages(graph: Batch, local: Tensor, steps: np.ndarray, backward: bool) -> Tensor:
-    """What reaches each word from one end, scaled at every step so that no length underflows."""
-    row: Shape = ["batch", len(LABELS)]
+def _messages(graph: Batch, local: Tensor, steps: np.ndarray) -> tuple[Tensor, Tensor]:
+    """What reaches each word from the start, and from the end. Every step is scaled, so that no length underflows.
+
+    A turn of a loop is dear, so one loop serves both: the reversed utterances are further rows of its batch.
+    """
+
+    def moves(matrix: np.ndarray) -> Tensor:
+        """Words by batch by labels by labels. Padding leaves a message as it is."""
+        of_words = graph.Mul(graph.Unsqueeze(local, [3]), matrix)
+        padded = graph.Where(graph.Unsqueeze(graph.is_word, [3]), of_words, np.eye(len(LABELS)))
+        return graph.Transpose(padded, perm=[1, 0, 2, 3])
+
+    def backwards(values: Tensor) -> Tensor:
+        return graph.Slice(values, [-1], [-END], [0], [-1])
+
+    row: Shape = ["rows", 1, len(LABELS)]
     body = graph.inner()
-    arriving, own, is_word = body.input(row), body.input(row), body.input(["batch", 1], kind=TensorProto.BOOL)
-    leaving = body.LpNormalization(body.MatMul(body.Mul(arriving, own), steps), p=1)
-    side = "backward" if backward else "forward"
-    outputs = {
-        f"{side}_leaving": Output(body.Where(is_word, leaving, arriving), row),
-        f"{side}_arriving": Output(arriving, row),
-    }
-    uniform = graph.Expand(1.0, graph.Gather(graph.Shape(local), [0, 2]))
-    _, messages = graph.node(
-        "Scan",
-        [uniform, local, graph.is_word],
-        outputs=2,
-        body=body.finish(outputs),
-        num_scan_inputs=2,
-        scan_input_axes=[1, 1],
-        scan_output_axes=[1],
-        scan_input_directions=[int(backward)] * 2,
-        scan_output_directions=[int(backward)],
-    )
-    return messages
+    arriving, move = body.input(row), body.input(["rows", len(LABELS), len(LABELS)])
+    outputs = {"leaving": Output(body.LpNormalization(body.MatMul(arriving, move), p=1), row)}
+    both = graph.Concat(moves(steps), backwards(moves(steps.T)), axis=1)
+    uniform = graph.Expand(1.0, graph.Concat(graph.Shape(both, start=1, end=2), [1, len(LABELS)], axis=0))
+    loop = body.finish(outputs | {"arriving": Output(arriving, row)})
+    _, messages = graph.node("Scan", [uniform, both], outputs=2, body=loop, num_scan_inputs=1)
+    forward, backward = graph.node("Split", [graph.Squeeze(messages, [2])], outputs=2, axis=1, num_outputs=2)
+    return graph.Transpose(forward, perm=[1, 0, 2]), graph.Transpose(backwards(backward), perm=[1, 0, 2])
 
 
 def _log_odds(graph: Batch, weights: Tensor) -> Tensor:

@@ -67,7 +67,7 @@ def withholding(utterance: Judged, fields: Sequence[str]) -> Judged:
 def _trees_for(errors: int) -> TreeSettings:
     """Few errors bear only small trees."""
     depth = int(np.clip(np.log(errors) / np.log(5), 2, 6))
-    return TreeSettings(context=0, depth=depth, rounds=int(np.clip(5 * errors**0.5, 80, 250)), learning_rate=0.07)
+    return TreeSettings(context=0, depth=depth, rounds=int(np.clip(5 * errors**0.5, 80, 200)), learning_rate=0.08)
 
 
 def _labelled(utterances: Sequence[Judged], counts: Counts) -> list[Labelled]:

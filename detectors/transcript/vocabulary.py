@@ -5,27 +5,34 @@ from collections.abc import Sequence
 import numpy as np
 from onnx import TensorProto
 
-from cslt.graph import ML, Graph, Tensor
+from cslt.graph import ML, Graph, Output, Tensor
 
 EDGE = 0  # the number of what lies beyond an utterance
 # A word outside the vocabulary is known by the last of these that it matches. Their numbers follow EDGE.
 SHAPES = ("(?s).*", "(?s).{5,}", "(?s).{8,}", ".+-.+", ".*[0-9].*", "[0-9]+", "<.*", "[^a-z0-9]*")
 FIRST_WORD = EDGE + 1 + len(SHAPES)
 
-MARKS = ',.?!:;"()[]*\u201c\u201d\u2018\u2026\u2014\t\r\n\u00a0'
+USUAL_MARKS = ",.?"
+RARER_MARKS = (*'!:;"()[]*\u201c\u201d\u2018\u2026\u2014\t\r\n\u00a0', "--")
 MARKS_AT_ENDS = (" '", "' ", "\u2019 ", " -", "- ")  # inside a word, these belong to it
+PLAIN = "[a-z0-9$%]+(?:['-][a-z0-9]+)*"
 MOST_PIECES = 4
 
 
 def bare_words(graph: Graph, words: Tensor) -> Tensor:
     """A flat list without case, space or punctuation. Where a mark divides a word, its first part stands for it."""
-    space = np.array(" ", object)
     words = graph.StringNormalizer(words, case_change_action="LOWER", is_case_sensitive=1, locale="C")
-    for mark in (*MARKS, "--"):
+    for mark in USUAL_MARKS:
         words = _first_piece(graph, words, delimiter=mark)
-    for mark in MARKS_AT_ENDS:
-        words = _first_piece(graph, graph.StringConcat(graph.StringConcat(space, words), space), delimiter=mark)
-    return _first_piece(graph, words)
+    words = _first_piece(graph, words)
+
+    # Looking for the rarer marks would be a third of an utterance's time, so it is done only where it is needed.
+    plain, marked = graph.inner(), graph.inner()
+    return graph.If(
+        graph.Cast(graph.ReduceMin(_matches(graph, words, PLAIN)), to=TensorProto.BOOL),
+        then_branch=plain.finish({"plain": Output(words, ["distinct"], TensorProto.STRING)}),
+        else_branch=marked.finish({"stripped": Output(_stripped(marked, words), ["distinct"], TensorProto.STRING)}),
+    )
 
 
 def word_numbers(graph: Graph, words: Tensor, vocabulary: Sequence[str]) -> Tensor:
@@ -41,14 +48,28 @@ def word_numbers(graph: Graph, words: Tensor, vocabulary: Sequence[str]) -> Tens
     numbers = graph.LabelEncoder(
         bare, domain=ML, keys_strings=list(spellings), values_int64s=list(spellings.values()), default_int64=EDGE
     )
-    for number, shape in enumerate(SHAPES, EDGE + 1):
-        matches = graph.Cast(graph.RegexFullMatch(bare, pattern=shape), to=TensorProto.INT64)
-        numbers = graph.Max(numbers, graph.Mul(matches, number))
+    column = graph.Unsqueeze(bare, [1])
+    shapes = graph.Concat(*(graph.RegexFullMatch(column, pattern=shape) for shape in SHAPES), axis=1)
+    by_shape = graph.Where(shapes, np.arange(EDGE + 1, FIRST_WORD), EDGE)
+    numbers = graph.Max(numbers, graph.ReduceMax(by_shape, [1], keepdims=0))
     return graph.Reshape(graph.Slice(graph.Gather(numbers, places), [0], [-1]), graph.Shape(words), allowzero=1)
+
+
+def _stripped(graph: Graph, words: Tensor) -> Tensor:
+    space = np.array(" ", object)
+    for mark in RARER_MARKS:
+        words = _first_piece(graph, words, delimiter=mark)
+    for mark in MARKS_AT_ENDS:
+        words = _first_piece(graph, graph.StringConcat(graph.StringConcat(space, words), space), delimiter=mark)
+    return _first_piece(graph, words)
+
+
+def _matches(graph: Graph, texts: Tensor, pattern: str) -> Tensor:
+    return graph.Cast(graph.RegexFullMatch(texts, pattern=pattern), to=TensorProto.INT32)
 
 
 def _first_piece(graph: Graph, words: Tensor, **where: str) -> Tensor:
     """The first that is not blank."""
     pieces, _ = graph.node("StringSplit", [words], outputs=2, maxsplit=MOST_PIECES, **where)
-    is_blank = graph.Cast(graph.RegexFullMatch(pieces, pattern=r"\s*"), to=TensorProto.INT32)
+    is_blank = _matches(graph, pieces, r"\s*")
     return graph.Squeeze(graph.GatherElements(pieces, graph.ArgMin(is_blank, axis=1), axis=1), [1])

@@ -43,20 +43,24 @@ class BlockNoiser:
         noised, noise, column, epoch = self.simulator.noised, self.noise, self.column, block.epoch
         written, edits, words, errors = [], [], 0, 0
         for number, line in enumerate(lines, block.first):
-            ending = "\r" if line.endswith("\r") else ""
-            cells = [line.removesuffix(ending)] if column is None else line.removesuffix(ending).split("\t")
+            if not line or line.isspace():
+                written.append(line)
+                continue
+            text = line.removesuffix("\r")
+            cells = None if column is None else text.split("\t")
             try:
-                result = noised(cells[column or 0] if line.strip() else "", number, epoch, noise)
+                result = noised(cells[column or 0] if cells else text, number, epoch, noise)
             except InputError as error:
                 raise InputError(f"{self.name}, line {number + 1}: {error}") from error
             except IndexError:
                 raise InputError(f"{self.name}, line {number + 1}: it has no column {(column or 0) + 1}") from None
             if result.before is not result.after:
-                line = _with_source(cells, column or 0, result) + ending if line.strip() else line
+                line = (_with_source(cells, column or 0, result) if cells else result.text) + line[len(text) :]
                 if self.with_edits and result.errors:
                     edits.append(json.dumps({"line": number + 1, "copy": epoch + 1, "edits": list(_edits(result))}))
             written.append(line)
-            words, errors = words + result.words, errors + result.errors
+            words += result.words
+            errors += result.errors
         return Result(_encode_lines(written), _encode_lines(edits), len(lines), words, errors)
 
 

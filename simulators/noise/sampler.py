@@ -17,8 +17,8 @@ Draw: TypeAlias = Callable[[], float]
 Changes: TypeAlias = dict[int, Words]  # what each misheard word became
 
 
-def mishear(said: Sequence[Words], rate: float, outcomes: Outcomes, draw: Draw) -> tuple[Changes, int]:
-    """Given each word's tokens, the changes and the word errors that they come to."""
+def mishear(said: Sequence[Words], rate: float, outcomes: Outcomes, draw: Draw) -> tuple[Changes, int, int]:
+    """Given each word's tokens: the changes, the number of tokens, and the word errors that the changes come to."""
     words = sum(map(len, said))
     changes: Changes = {}
     if any(map(eq, said, said[1:])):
@@ -28,10 +28,12 @@ def mishear(said: Sequence[Words], rate: float, outcomes: Outcomes, draw: Draw) 
         changes = {place: () for place in repeats if draw() < chance}
         rate -= chance * len(repeats) / words
     wanted = bisect(error_counts(words, rate, outcomes.evenness), draw())
-    return _spend(said, changes, wanted + len(changes), outcomes, draw) if wanted else (changes, len(changes))
+    errors = _spend(said, changes, wanted + len(changes), outcomes, draw) if wanted else len(changes)
+    return changes, words, errors
 
 
-def _spend(said: Sequence[Words], changes: Changes, wanted: int, outcomes: Outcomes, draw: Draw) -> tuple[Changes, int]:
+def _spend(said: Sequence[Words], changes: Changes, wanted: int, outcomes: Outcomes, draw: Draw) -> int:
+    """Adds to `changes`, and returns the errors made."""
     keys = list(map(" ".join, said))
     risks = list(map(outcomes.risk, keys))
     heard, tokens, made, place = list(said), tuple(chain(*said)), len(changes), len(said)
@@ -59,7 +61,7 @@ def _spend(said: Sequence[Words], changes: Changes, wanted: int, outcomes: Outco
             break
         for place in change:
             risks[place] = 0
-    return changes, made
+    return made
 
 
 def _change(place: int, said: Words, keys: list[str], outcomes: Outcomes, draw: Draw) -> Changes:

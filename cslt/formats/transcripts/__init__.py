@@ -71,7 +71,8 @@ def _from_documents(documents: Iterator[tuple[str, object]], stem: str) -> Itera
             raise InputError(f"{place}: not a transcript in any format that cslt knows")
         try:
             channels = form.read(document)
-        except (LookupError, TypeError, ValueError, AttributeError) as error:
+            name, reference, speaker = records.labels(document) if form is records else (None, None, None)
+        except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else error
             raise InputError(f"{place}: not readable as {form.NAME} ({cause})") from error
         if form.is_fragment(document):
@@ -79,7 +80,6 @@ def _from_documents(documents: Iterator[tuple[str, object]], stem: str) -> Itera
             for channel, words in channels.items():
                 fragments.setdefault(channel, []).extend(words)
             continue
-        name, reference, speaker = records.labels(document) if form is records else (None, None, None)
         if name is None:
             nameless += 1
             name = stem if nameless == 1 else f"{stem}-{nameless}"

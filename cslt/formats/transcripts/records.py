@@ -19,7 +19,9 @@ def read(document: Document) -> Channels:
 def labels(document: Document) -> tuple[str | int | None, str | None, str | None]:
     """The id, the reference and the speaker."""
     reference, speaker = (None if (v := document.get(key)) is None else str(v) for key in ("reference", "speaker"))
-    return document.get("id"), reference, speaker
+    name = document.get("id")
+    is_number = isinstance(name, int) and abs(name) < 2**63
+    return name if name is None or is_number else str(name).encode().decode(), reference, speaker
 
 
 def _word(item: Document | str) -> Word:

@@ -40,10 +40,11 @@ def word(text: str, start: Any = None, end: Any = None, confidence: Any = None, 
 
 
 def number(value: Any) -> float | None:
-    if value is None or value == "":
-        return None
-    result = float(value)
-    return result if -inf < result < inf else None
+    if type(value) is not float:
+        if value is None or value == "":
+            return None
+        value = float(value)
+    return value if -inf < value < inf else None
 
 
 def after(start: Any, duration: Any) -> Seconds | None:

@@ -78,9 +78,10 @@ def test_the_page_lists_the_likeliest_error_first_and_plays_it(cslt, folder, ope
     page.goto((folder / "odd.html").as_uri())
     assert page.locator(".word").last.inner_text() == MARKUP
     assert page.locator("li mark").first.inner_text().startswith("a while being")
+    page.evaluate("() => { player.onplaying = () => { window.began = player.currentTime } }")
     page.locator(".word", has_text="wire").click()
     page.wait_for_function("() => player.paused && player.played.length")
-    start, end = page.evaluate("() => [player.played.start(0), player.played.end(0)]")
+    start, end = page.evaluate("() => [began, player.currentTime]")
     assert 0.9 < start < 1.14 < 1.5 < end < 2.5
 
 
@@ -97,7 +98,7 @@ def test_the_sound_shows_an_error_that_the_words_alone_hide(cslt, pipeline, say,
     )
     assert not alone["spans"]
     assert ["company" in span["text"] for span in full["spans"]] == [True]
-    assert full["translation"].startswith("Guten Morgen")
+    assert "Unternehmen" in full["translation"]
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def ask(pipeline):
     [
         ("We need wire for a| while| being.|", ["welding"], "welding"),
         ("Please turn off the lie| it| now.", [], "light"),
-        ("She has a sore| throw| today.", [], "sore throat"),
+        ("She has a sore throw| today.", [], "throat"),
         ("I spoke to shove| on| about it.", ["Paris", "Shevaun", "Shaw Industries"], "Shevaun"),
         ("It is on the front| line.|", ["FrontLine"], "FrontLine"),
     ],
