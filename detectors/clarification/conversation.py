@@ -9,9 +9,9 @@ from cslt.text.frequency import zipf
 from cslt.text.tokens import tokenise, without_punctuation
 from cslt.translators.segments import translate_segments, translate_texts
 from detectors.clarification.glossary import Glossary
-from detectors.clarification.outcome import Outcome
+from detectors.clarification.outcome import Outcome, Question
 from detectors.clarification.questions import WORTH_ASKING, choose_question
-from detectors.clarification.splicing import as_name, said_again, spliced_segments, typed
+from detectors.clarification.splicing import as_name, part_answered, said_again, spliced_segments, typed
 from detectors.detector import Detector
 
 if TYPE_CHECKING:
@@ -54,24 +54,30 @@ class Conversation:
         """Answer the question with typed text, with a position in its `choices`, or with new speech."""
         if not (self.reply and (question := self.reply.question)):
             raise InputError("there is no question to answer")
-        return self.correct(self.reply.turn, question.first, question.last, question.text_of(choice, text), audio=audio)
+        return self.take(self.reply.turn, question, question.text_of(choice, text), audio)
 
     def correct(
-        self, turn: Turn, first: int | None, last: int | None, text: str | None = None, *, audio: "Audio | None" = None
+        self, turn: Turn, first: int, last: int, text: str | None = None, *, audio: "Audio | None" = None
     ) -> Reply:
-        """Replace any words, asked about or not: those from `first` to `last` inclusive, or all if these are None."""
+        """Replace the words from `first` to `last` inclusive, though nobody asked about them."""
+        if not 0 <= first <= last < len(turn.words):
+            raise InputError(f"the turn has {len(turn.words)} words, so it has none from {first} to {last}")
+        return self.take(turn, Question("repetition", "", first, last), text, audio)
+
+    def take(self, turn: Turn, question: Question, text: str | None, audio: "Audio | None") -> Reply:
+        """As `answer`, for a turn and a question that were kept elsewhere."""
         if (text is None) == (audio is None):
             raise InputError("an answer is a text, a choice or some speech, and only one of them")
         if text and len(text) > LONGEST_ANSWER:
             raise InputError(f"an answer of {len(text):,} characters is over the limit of {LONGEST_ANSWER}")
-        if first is None or last is None:
+        if question.first is None or question.last is None:
             return self.hear(audio) if audio is not None else self._revise(turn, [Segment(tuple(typed(text or "")))])
-        if not 0 <= first <= last < len(turn.words):
-            raise InputError(f"the turn has {len(turn.words)} words, so it has none from {first} to {last}")
-        part = range(first, last + 1)
+        part = range(question.first, question.last + 1)
         answer = typed(text or "") if audio is None else self._heard_for(turn, part, audio)
         if audio is not None and not answer:
             return self.consider(turn)
+        if question.doubted:
+            part = part_answered(turn.words, part, range(question.doubted[0], question.doubted[1] + 1), answer)
         self._remember(answer)
         return self._revise(turn, spliced_segments(turn, part, answer))
 

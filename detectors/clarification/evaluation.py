@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Levenshtein
 from sacrebleu import CHRF
 
 from cslt import InputError, Word
@@ -84,12 +84,14 @@ def answered(turn: Said, part: range) -> str:
     wrong, dropped = find_errors(turn.reference, texts)
     if not any([*wrong[part.start : part.stop], *dropped[part.start + 1 : part.stop]]):
         return " ".join(texts)
+    # Letters are aligned, since an error seldom keeps the spaces where they were.
     written = turn.reference.split()
-    (said, sayers), (heard, owners) = tokenise_words(written), tokenise_words(texts)
-    blocks = Indel.opcodes(said, heard).as_matching_blocks()
-    anchors = np.array([(0, 0), *((each.b + step, each.a + step) for each in blocks for step in (0, each.size))])
-    bounds = np.interp(np.searchsorted(owners, [part.start, part.stop]), anchors[:, 0], anchors[:, 1])
-    start, stop = (np.append(sayers, len(written))[round(bound)] for bound in bounds)
+    said, heard = (["".join(tokenise(word)) for word in words] for words in (written, texts))
+    blocks = Levenshtein.opcodes("".join(said), "".join(heard))
+    anchors = np.array([(0, 0), *((block.dest_end, block.src_end) for block in blocks)])
+    said_bounds, heard_bounds = (np.cumsum([0, *map(len, words)]) for words in (said, heard))
+    places = np.interp(heard_bounds[[part.start, part.stop]], anchors[:, 0], anchors[:, 1])
+    start, stop = (np.abs(said_bounds - place).argmin() for place in places)
     return " ".join(word.text for word in spliced(turn.words, part, typed(" ".join(written[start:stop]))))
 
 

@@ -17,6 +17,7 @@ class Question:
     first: int | None = None
     last: int | None = None
     choices: tuple[str, ...] = ()  # the last is what was heard
+    doubted: tuple[int, int] | None = None  # the first and last of the flagged words among them
     worth: float = 0  # the letters of the translation that an answer is expected to change
 
     def text_of(self, choice: int | None, text: str | None) -> str | None:
@@ -41,7 +42,8 @@ class Outcome:
         flags, questions, before = [], [], 0
         for part in parts:
             if (asked := part.question) and asked.first is not None and asked.last is not None:
-                asked = replace(asked, first=asked.first + before, last=asked.last + before)
+                doubted = asked.doubted and (asked.doubted[0] + before, asked.doubted[1] + before)
+                asked = replace(asked, first=asked.first + before, last=asked.last + before, doubted=doubted)
             questions += [asked] if asked else []
             flags.append(part.flags)
             before += len(part.flags.words)

@@ -17,7 +17,7 @@ from detectors.clarification.splicing import spliced
 from detectors.flags import Flags, Span
 
 LONGEST = 4  # words asked about
-WORTH_INCLUDING = 0.2  # the `p_error` of a neighbour; people leave a plainly right word out of their answer
+WORTH_INCLUDING = 0.03  # the `p_error` of a neighbour
 WORTH_ASKING = 11.0  # letters of the translation; a fifth of the turns in Common Voice train reach it
 MOST_WEIGHED = 4  # spans, since each costs a translation
 WORTH_OFFERING = 0.3  # the chance that one of the alternatives is right
@@ -54,12 +54,11 @@ def greatest_doubt(words: Sequence[Word], flags: Flags, translate: Translate, gl
     pairs = [_as_heard_and_otherwise(words, span) for span in spans]
     texts = list({text: None for pair in pairs for text in pair})
     translations = dict(zip(texts, translate(texts), strict=True))
-    p_errors = [word.p_error for word in flags.words]
     return max(
         (
             Doubt(
                 span.p_error * Indel.distance(translations[heard], translations[otherwise], processor=_plain),
-                part_to_ask(p_errors, range(span.first, span.last + 1), WORTH_INCLUDING),
+                _part_for(words, flags, range(span.first, span.last + 1)),
             )
             for span, (heard, otherwise) in zip(spans, pairs, strict=True)
         ),
@@ -76,6 +75,13 @@ def part_to_ask(doubts: Sequence[float], span: range, worth_including: float) ->
                 yield range(start, stop)
 
     return max(parts(), key=lambda part: (all(doubts[i] for i in part), sum(doubts[i] - worth_including for i in part)))
+
+
+def _part_for(words: Sequence[Word], flags: Flags, span: range) -> range:
+    """A name is asked about alone, so that it can be spelled."""
+    if len(span) <= LONGEST and all(_is_like_a_name(words, index) for index in span):
+        return span
+    return part_to_ask([word.p_error for word in flags.words], span, WORTH_INCLUDING)
 
 
 def _plain(text: str) -> str:
@@ -101,23 +107,27 @@ def _as_heard_and_otherwise(words: Sequence[Word], span: Span) -> tuple[str, str
     heard, before = words[own[0].start : own[-1].stop], own[0].start
     positions = range(span.first - before, span.last + 1 - before)
     changed = spliced(heard, positions, list(map(Word, _otherwise(span).split())))
-    return " ".join(word.text for word in heard), " ".join(word.text for word in changed)
+    return _text(heard), _text(changed)
 
 
 def _phrased(words: Sequence[Word], flags: Flags, part: range, glossary: Glossary) -> Question:
     def quote(start: int, stop: int) -> str:
-        return without_punctuation(" ".join(word.text for word in words[max(start, 0) : stop]))
+        return without_punctuation(_text(words[max(start, 0) : stop]))
 
-    heard, others = quote(part.start, part.stop), alternatives(words, flags, part, glossary)
-    about = part[0], part[-1], (*(other.text for other in others), heard)
-    is_name = all(_is_like_a_name(words, index) for index in part if flags.words[index].flagged)
+    def reading(text: str) -> str:
+        whole = spliced(words, core, list(map(Word, text.split())))
+        return without_punctuation(_text(whole[part.start : len(whole) - len(words) + part.stop]))
+
+    flagged = [index for index in part if flags.words[index].flagged]
+    core = range(flagged[0], flagged[-1] + 1)
+    heard, others = quote(part.start, part.stop), alternatives(words, flags, core, glossary)
+    choices = (*(reading(other.text) for other in others), heard)
+    about = part[0], part[-1], choices, (core[0], core[-1])
+    is_name = all(_is_like_a_name(words, index) for index in part)
     is_likely = not is_name and sum(other.probability for other in others) >= WORTH_OFFERING
     if is_likely or (others and others[0].has_term):
-        return Question("choice", f'Did you say "{others[0].text}" or "{heard}"?', *about)
+        return Question("choice", f'Did you say "{choices[0]}" or "{heard}"?', *about)
     if is_name:
-        flagged = [index for index in part if flags.words[index].flagged]
-        if (name := range(flagged[0], flagged[-1] + 1)) != part:
-            return _phrased(words, flags, name, glossary)
         return Question("spelling", f'I heard the name "{heard}". How is it spelled?', *about)
     before, after = quote(part.start - CONTEXT, part.start), quote(part.stop, part.stop + CONTEXT)
     which = f'the part after "{before}"' if before else f'the part before "{after}"' if after else "that"
@@ -127,3 +137,7 @@ def _phrased(words: Sequence[Word], flags: Flags, part: range, glossary: Glossar
 def _is_like_a_name(words: Sequence[Word], index: int) -> bool:
     text, opens_sentence = without_punctuation(words[index].text), not index or ENDING.search(words[index - 1].text)
     return text[:1].isupper() and text.partition("'")[0] != "I" and not (opens_sentence and text.lower() in lexicon())
+
+
+def _text(words: Sequence[Word]) -> str:
+    return " ".join(word.text for word in words)

@@ -8,6 +8,7 @@ import numpy as np
 
 from cslt import Segment, Turn, Word
 from cslt.text.lexicon import lexicon
+from cslt.text.phones import distances, phones_of, phonetic_costs
 from cslt.text.sentences import ENDING
 from cslt.text.tokens import PUNCTUATION, tokenise, without_punctuation
 
@@ -43,6 +44,18 @@ def spliced_segments(turn: Turn, part: range, answer: Sequence[Word]) -> list[Se
             segment, answer = replace(segment, words=spliced(segment.words, own, answer), translation=None), ()
         segments.append(segment)
     return segments
+
+
+def part_answered(words: Sequence[Word], part: range, needed: range, answer: Sequence[Word]) -> range:
+    """People often answer with only the wrong words. Those beside the `needed` ones stay, if it lacks their sound."""
+    ways = [
+        range(start, stop)
+        for start in range(part.start, needed.start + 1)
+        for stop in range(part.stop, needed.stop - 1, -1)
+    ]
+    sounds = [phones_of(" ".join(word.text for word in words[way.start : way.stop])) for way in ways]
+    said = phones_of(" ".join(word.text for word in answer))
+    return ways[distances(sounds, [said] * len(ways), phonetic_costs()).argmin()]
 
 
 def typed(text: str) -> list[Word]:

@@ -94,14 +94,15 @@ def make_app(models: Models) -> FastAPI:
         saved = State.opened(state)
         recording, said = (Upload.read(each) if each else None for each in (file, speech))
         conversation, turn = models.conversation(saved.to, saved.terms), saved.turn(recording)
-        if first is None and last is None:
-            if not (question := saved.question):
-                raise InputError("there is no question to answer")
-            first, last, text = question.first, question.last, question.text_of(choice, text)
-        elif None in (first, last) or choice is not None:
+        audio, question = said.audio if said else None, saved.question
+        if first is not None and last is not None and choice is None:
+            return respond(conversation, conversation.correct(turn, first, last, text, audio=audio), saved.digest)
+        if first is not None or last is not None:
             raise InputError("a correction has both first and last, and a text or speech")
-        reply = conversation.correct(turn, first, last, text, audio=said.audio if said else None)
-        return respond(conversation, reply, said.digest if said and first is None else saved.digest)
+        if not question:
+            raise InputError("there is no question to answer")
+        reply = conversation.take(turn, question, question.text_of(choice, text), audio)
+        return respond(conversation, reply, said.digest if said and question.first is None else saved.digest)
 
     @app.post("/v1/audio/transcriptions")
     def transcribe(file: UploadFile, response_format: Annotated[ResponseFormat, Form()] = "json") -> Response:

@@ -17,14 +17,15 @@ def conversation(pipeline, detector, turn):
     return conversation
 
 
-def test_a_typed_answer_is_spliced_in_translated_and_remembered(conversation, turn):
+@pytest.mark.parametrize("text", ["tourniquet", "tourniquet for"])
+def test_a_typed_answer_is_spliced_in_translated_and_remembered(conversation, turn, text):
     before = conversation.reply
-    reply = conversation.answer("tourniquet")
+    reply = conversation.answer(text)
     assert reply.flags.text == "Do you have a tourniquet for the wound?"
     assert "tourniquet" in reply.flags.translation.lower()
     assert (reply.question, reply.flags.spans) == (None, ())
     assert reply.flags.p_error < 0.5 < before.flags.p_error
-    assert conversation.consider(turn).question.choices[0] == "tourniquet"
+    assert "tourniquet" in conversation.consider(turn).question.choices[0]
 
 
 def test_confirmed_words_are_not_asked_about_twice(conversation):

@@ -2,7 +2,7 @@ import { form, post } from "./api.js";
 import { byId, make, report } from "./dom.js";
 import { holdToTalk, play, speak } from "./sound.js";
 
-let recording, reply, part; // `part` is the words that an answer will replace: none, for the whole turn
+let recording, reply, part; // `part` is the words that were clicked, or null for the server's question
 
 const percent = p => `${Math.min(Math.round(100 * p), 99)}%`;
 
@@ -12,7 +12,7 @@ async function translate(file) {
 }
 
 async function correct(fields) {
-  if (fields.speech && part.first === null) return translate(fields.speech);
+  if (fields.speech && !part && reply.asked.first === null) return translate(fields.speech);
   const answer = await post("answer", form({ state: reply.state, file: recording, ...part, ...fields }));
   if (!answer) return;
   show(answer, recording);
@@ -30,7 +30,7 @@ function show(answer, sound) {
   byId("translation").dir = ["ar", "fa", "he", "ur"].includes(reply.to) ? "rtl" : "auto";
   byId("speak").disabled = !reply.translation;
   byId("question").hidden = true;
-  if (reply.question) ask(reply.question, reply.asked);
+  if (reply.question) ask(reply.question, reply.asked.choices, null);
   else if (byId("aloud").checked) speak(reply.translation, reply.to);
 }
 
@@ -70,11 +70,11 @@ function inspect(index) {
   const { first, last, text, alternatives, p_error } = reply.spans.find(span => span.first <= index && index <= span.last) ?? alone;
   const { start } = reply.words[first], { end } = reply.words[last];
   if (start !== null && end !== null) play(recording, start, end);
-  ask(`"${text}" is ${percent(p_error)} likely misheard. What did you say?`, { first, last, choices: [...alternatives, text] });
+  ask(`"${text}" is ${percent(p_error)} likely misheard. What did you say?`, [...alternatives, text], { first, last });
 }
 
-function ask(prompt, { first, last, choices }) {
-  part = { first, last };
+function ask(prompt, choices, clicked) {
+  part = clicked;
   byId("question").hidden = false;
   byId("prompt").textContent = prompt;
   byId("typed").value = "";
