@@ -15,7 +15,7 @@ from detectors.training.recipe import CorpusSettings, DetectorSettings
 from detectors.training.speech import train_on_corpora
 from detectors.training.transcripts import train_on_transcripts
 
-FEW_ERRORS = 2000  # with fewer, the general detector did better in our trials
+FEW_ERRORS = 2000  # with 500, a detector barely beat Kaldi's own confidence
 
 
 def train(data: Sequence[Path], out: Path, recogniser: str | None) -> None:
