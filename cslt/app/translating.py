@@ -16,6 +16,7 @@ from cslt.app.output import complain, write_json
 from cslt.audio.reading import Excerpt, duration_of
 from cslt.formats.manifest import Recording, read_manifest
 from detectors import Conversation, Detector
+from detectors.clarification import alternatives
 from detectors.clarification.outcome import Outcome
 
 Result = tuple[str | int, Iterable[Outcome]]  # a name, and its stretches of speech as they come
@@ -36,6 +37,7 @@ class Loop:
     def conversation(self) -> Conversation:
         detector = Detector.load(self.detector, false_alarms=self.false_alarms)
         pipeline = Pipeline(self.to, self.recogniser, self.translator)
+        alternatives.prepare()
         detector = detector.suited_to(pipeline.recogniser.name)
         detector.prepare()
         return Conversation(pipeline, detector, self.glossary)

@@ -1,6 +1,7 @@
 """What else some words might have been: the recogniser's rivals, and what sounds like them and fits their context."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
 from itertools import chain, combinations, groupby
@@ -87,9 +88,16 @@ def alternatives(words: Sequence[Word], flags: Flags, span: range, glossary: Glo
 
 
 @cache
-def prepare() -> SoundAlikes:
+def prepare() -> Future[SoundAlikes]:
+    """Start to load the search. It takes over a second, which can pass while the first speech is recognised."""
+    return ThreadPoolExecutor(1).submit(_sound_alikes)
+
+
+def _sound_alikes() -> SoundAlikes:
     """Rare words count for more than their frequency, since they are the ones that are misheard."""
-    return SoundAlikes({word: share**0.7 for word, share in common_words(VOCABULARY).items()}, phonetic_costs())
+    search = SoundAlikes({word: share**0.7 for word, share in common_words(VOCABULARY).items()}, phonetic_costs())
+    list(search.search(["a"]))  # numba loads its code at the first call
+    return search
 
 
 def _scores(words: Sequence[Word], flags: Flags, span: range, glossary: Glossary) -> dict[Reading, float]:
@@ -145,7 +153,7 @@ def _near(seed: Reading, glossary: Glossary) -> Iterator[Reading]:
     """With a few of its words replaced by something that sounds like them."""
     if not 0 < len(seed) <= LONGEST_SEARCHED or sum(map(len, seed)) > MOST_LETTERS:
         return
-    for start, stop, instead, _ in prepare().search(seed):
+    for start, stop, instead, _ in prepare().result().search(seed):
         yield *seed[:start], *instead, *seed[stop:]
     for start, stop in combinations(range(len(seed) + 1), 2) if glossary else ():
         yield from ((*seed[:start], term, *seed[stop:]) for term in glossary.like(" ".join(seed[start:stop])))

@@ -32,7 +32,7 @@ class Models:
             chosen if chosen.card.is_self_contained else Detector.load("general", false_alarms=settings.false_alarms)
         )
         self.detector.prepare()
-        alternatives.prepare()
+        alternatives.prepare().result()
 
     def conversation(self, to: str | None, terms: Iterable[str]) -> Conversation:
         if to and to not in self.pipelines:
