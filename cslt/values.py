@@ -43,6 +43,10 @@ class Transcript:
     channel: str | None = None
     reference: str | None = None  # what was really said
     speaker: str | None = None
+    is_english: bool = True  # unless its file says otherwise
+
+    def as_turn(self) -> "Turn":
+        return Turn((Segment(self.words, is_english=self.is_english),))
 
 
 @dataclass(frozen=True, slots=True)

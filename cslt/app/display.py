@@ -53,7 +53,7 @@ def _rows(flags: Flags) -> list[tuple[str, Text]]:
     rows = [("heard", _marked(flags.words))]
     rows += [] if flags.target_words is None else [("translated", _marked(flags.target_words))]
     if not flags.is_english:
-        return [*rows, ("warning", Text("this does not sound like English, so neither line can be trusted", DOUBT))]
+        return [*rows, ("warning", Text("this does not seem to be English, so none of it can be trusted", DOUBT))]
     return [*rows, *(("doubtful", _explained(span)) for span in flags.spans)]
 
 

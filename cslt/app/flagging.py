@@ -2,12 +2,13 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import groupby, tee
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cslt import InputError, Segment, Turn, progress
+from cslt import InputError, Turn, progress
 from cslt.app.output import complain
 from cslt.formats.lines import STANDARD_STREAM, kind_of
 from cslt.formats.transcripts import read_transcripts
@@ -60,13 +61,13 @@ class Flagger:
     def _turns(self, transcript: Transcript, audio: Path | None) -> Iterable[Turn]:
         is_whole = self._detector.card.is_self_contained
         if not transcript.words or (is_whole and not self._to):
-            return [Turn((Segment(transcript.words),))]
+            return [transcript.as_turn()]
         from cslt.adopting import as_segments
         from cslt.translators.segments import translated
 
         segments = as_segments(transcript.words, None if is_whole else audio)
         segments = translated(segments, self._translator, self._to) if self._to else segments
-        return (Turn((segment,), to=self._to) for segment in segments)
+        return (Turn((replace(segment, is_english=transcript.is_english),), to=self._to) for segment in segments)
 
     @cached_property
     def _translator(self) -> "BatchTranslator":

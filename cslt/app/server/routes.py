@@ -120,7 +120,7 @@ def make_app(models: Models) -> FastAPI:
             if (size := size + max(len(each.words), 1)) > limit:
                 raise limits.too_large(name, limit, "words")
             transcripts.append(each)
-        judged = zip(transcripts, models.transcript_detector.flag_many(t.words for t in transcripts), strict=True)
+        judged = zip(transcripts, models.transcript_detector.flag_many(t.as_turn() for t in transcripts), strict=True)
         results = (Flagged(t, with_alternatives(t.words, flags) if alternatives else flags) for t, flags in judged)
         return JSONResponse([result.to_record() for result in results])
 

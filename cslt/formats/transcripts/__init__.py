@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -43,6 +44,7 @@ def parse_transcripts(lines: Iterator[tuple[str, str]], name: str, stem: str) ->
 
 
 def _transcripts(lines: Iterator[tuple[str, str]], name: str, stem: str) -> Iterator[Transcript]:
+    lines = ((place, text) for place, line in lines for text in line.split("\r"))
     start: list[tuple[str, str]] = []
     texts: list[str] = []
     for place, text in lines:
@@ -55,6 +57,8 @@ def _transcripts(lines: Iterator[tuple[str, str]], name: str, stem: str) -> Iter
         yield from _from_documents(parse_documents(lines), stem)
     elif texts and is_ctm(texts[0]):
         yield from parse_ctm(lines)
+    elif len(texts) == 2 and (OPENS_JSON.match(texts[1]) or is_ctm(texts[1])):
+        raise InputError(f"{name}: its first line is not part of the JSON or CTM that follows")
     elif any(map(OTHER_TEXT.match, texts)):
         raise InputError(f"{name}: subtitles and markup are not read; give the recogniser's own output")
     else:
@@ -83,9 +87,9 @@ def _from_documents(documents: Iterator[tuple[str, object]], stem: str) -> Itera
         if name is None:
             nameless += 1
             name = stem if nameless == 1 else f"{stem}-{nameless}"
-        yield from _by_channel(name, channels, reference, speaker)
+        yield from _by_channel(Transcript(name, (), None, reference, speaker, _is_english(document)), channels)
     if fragments is not None:
-        yield from _by_channel(stem, fragments)
+        yield from _by_channel(Transcript(stem, ()), fragments)
 
 
 def _objects(documents: Iterator[tuple[str, object]]) -> Iterator[tuple[str, Document]]:
@@ -98,8 +102,11 @@ def _objects(documents: Iterator[tuple[str, object]]) -> Iterator[tuple[str, Doc
             yield place, {"words": document}
 
 
-def _by_channel(
-    name: str | int, channels: Channels, reference: str | None = None, speaker: str | None = None
-) -> Iterator[Transcript]:
+def _is_english(document: Document) -> bool:
+    language = document.get("language") or document.get("language_code") or "en"
+    return document.get("is_english") is not False and str(language).lower().startswith("en")
+
+
+def _by_channel(whole: Transcript, channels: Channels) -> Iterator[Transcript]:
     for channel, words in (channels or {None: []}).items():
-        yield Transcript(name, tuple(words), str(channel) if len(channels) > 1 else None, reference, speaker)
+        yield replace(whole, words=tuple(words), channel=str(channel) if len(channels) > 1 else None)

@@ -18,7 +18,9 @@ def is_fragment(document: Document) -> bool:
 
 def read(document: Document) -> Channels:
     channels: Channels = {}
-    phrases = [document] if is_fragment(document) else document.get("recognizedPhrases", document.get("phrases", ()))
+    phrases = (
+        [document] if is_fragment(document) else document["phrases" if "phrases" in document else "recognizedPhrases"]
+    )
     for phrase in map(_in_lower_case, phrases):
         best = _in_lower_case(first(phrase.get("nbest")) or phrase)
         words = [_word(_in_lower_case(item)) for item in best.get("words") or best.get("displaywords") or ()]

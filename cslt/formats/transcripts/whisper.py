@@ -14,7 +14,7 @@ def matches(document: Document) -> bool:
 
 
 def is_fragment(document: Document) -> bool:
-    is_nameless = "id" not in document or isinstance(document["id"], int)
+    is_nameless = isinstance(document.get("id", 0), int) and "reference" not in document
     return "avg_logprob" in document or (is_nameless and document.keys() >= {"start", "end", "text"})
 
 

@@ -36,6 +36,13 @@ def test_our_own_records_can_be_flagged_again(cslt, folder):
     assert "translation" not in json.loads(first)
 
 
+def test_a_transcript_in_another_language_is_not_trusted(cslt):
+    record = json.loads(
+        cslt("flag", "-", "--json", input='{"language": "ca", "segments": [{"text": "el gos"}]}').stdout
+    )
+    assert (record["is_english"], [word["flagged"] for word in record["words"]]) == (False, [True, True])
+
+
 def test_sclite_scores_the_ctm(cslt, debian, folder):
     cslt("flag", "wire.json", "--out", "wire.ctm", cwd=folder)
     (folder / "wire.stm").write_text("wire 1 ann 0 3 we need 2 rolls of wire for welding\n")

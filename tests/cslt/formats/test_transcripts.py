@@ -138,6 +138,8 @@ def test_text_that_opens_with_a_bracket_is_text(tmp_path):
         ('{"audio_url": "", "status": "queued", "words": null}', "its status is 'queued'"),
         ("x A 0 1 one\nx A zero 1 two", "line 2: not readable as CTM"),
         ("1\n00:00:01,000 --> 00:00:02,000\nHello", "subtitles"),
+        ('```json\n{"words": []}\n```', "its first line is not part of the JSON"),
+        ("file channel start duration word\rx A 0 1 one", "its first line is not part of the JSON or CTM"),
         ("[" * 100_000, "nested too deeply"),
     ],
     ids=lambda value: value[:20],
