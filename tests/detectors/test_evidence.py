@@ -59,7 +59,7 @@ def test_the_mishearing_is_found_with_or_without_sound_and_translation(pipeline,
     [whole] = turn.segments
     assert not np.isnan(detector.features(whole)).all(axis=0).any()
     for segment in (whole, replace(whole, clip=None), replace(whole, clip=None, translation=None)):
-        [span] = detector.flag(Turn((segment,))).spans
+        [span] = detector.flag(Turn((segment,), turn.recogniser)).spans
         assert span.first <= 4 <= span.last
 
 

@@ -44,12 +44,20 @@ def data(tmp_path_factory, say, save_audio):
     return folder
 
 
+def test_train_detector_takes_recordings(cslt, data):
+    result = cslt(
+        "train-detector", "speech.jsonl", "--recogniser", "openai/whisper-tiny.en", "--out", "own.onnx", cwd=data
+    )
+    assert "errors than the confidence does" in result.stdout, result.stderr
+    assert Detector.load(data / "own.onnx").card.recogniser == "openai/whisper-tiny.en"
+
+
 def test_build_then_evaluate(cslt, data):
     built = cslt("build", "small.toml", ".", "--out", "mine.onnx", cwd=data)
     assert built.returncode == 0, built.stderr
     card = Detector.load(data / "mine.onnx").card
     assert card.recogniser == "openai/whisper-tiny.en"
-    assert {"boundaries.start", "boundaries.end", "translation.mean", "phones.fit_min"} < set(card.columns)
+    assert {"boundaries.from", "boundaries.left_duration", "translation.mean", "phones.fit_min"} < set(card.columns)
 
     result = cslt(
         "evaluate", "detector", "speech.jsonl", "--detector", "mine.onnx", "--json", "--plot", "roc.png", cwd=data

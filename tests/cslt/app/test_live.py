@@ -4,6 +4,7 @@ import subprocess
 import sys
 import wave
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 
@@ -13,7 +14,11 @@ def test_each_turn_comes_at_its_pause_and_ctrl_c_keeps_the_speech(say, save_audi
     data = save_audio(tmp_path / "live.wav", np.hstack([first, second, np.zeros(99_000)])).read_bytes()[: -2 * 99_000]
     options = ["--json", "--speak", tmp_path / "out.wav", "--voice", "en_US-ljspeech-medium"]
     command = [sys.executable, "-m", "cslt", "translate", "-", *options]
-    with ThreadPoolExecutor(1) as pool, subprocess.Popen(command, stdin=-1, stdout=-1) as process:
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # which a background job inherits as ignored
+    with (
+        ThreadPoolExecutor(1) as pool,
+        subprocess.Popen(command, stdin=-1, stdout=-1, preexec_fn=heed_ctrl_c) as process,
+    ):
         try:
             records = []
             for part in (data[: -2 * len(second)], data[-2 * len(second) :]):

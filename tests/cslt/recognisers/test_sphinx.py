@@ -22,7 +22,8 @@ def test_sphinx_is_judged_by_its_own_detector(cslt, root):
     assert any(span["alternatives"] for span in record["spans"])
 
 
-def test_but_never_in_silence_by_another(cslt, root):
-    result = cslt("translate", root / "examples/question.wav", "--recogniser", "sphinx", "--detector", "default")
+def test_a_recogniser_without_one_falls_back_and_says_so(cslt, root):
+    result = cslt("translate", root / "examples/question.wav", "--recogniser", "openai/whisper-tiny.en")
     [warning] = result.stderr.splitlines()
-    assert "fitted for openai/whisper-base.en, not sphinx" in warning
+    assert "fitted for openai/whisper-tiny.en, so the general one judges" in warning
+    assert "likely misheard" in result.stdout
