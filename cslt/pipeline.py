@@ -19,7 +19,7 @@ from cslt.values import Clip, Segment, Turn
 
 TURNS_WAITING = 16  # of a live stream
 LARGEST_BATCH = 8  # clips
-LONGEST_BATCH = 25  # seconds; memory grows with the sound in flight
+LONGEST_BATCH = 16  # seconds; memory grows with the sound in flight
 
 
 @dataclass(frozen=True)
