@@ -69,10 +69,10 @@ class Pipeline:
             done = self._process([_Piece(0, clip) for clip in clips])
             yield self._turn(segment for _, segment in done if segment and segment.words)
 
-    def translating_to(self, to: str, translator: AnyTranslator | None = None) -> Self:
+    def translating_to(self, to: str | None, translator: AnyTranslator | None = None) -> Self:
         """Another pipeline, which shares this one's recogniser."""
         other = copy(self)
-        other.to, other.translator = to, load_translator(translator, to)
+        other.to, other.translator = to, None if to is None else load_translator(translator, to)
         return other
 
     def _process(self, batch: Sequence[_Piece]) -> list[tuple[_Piece, Segment | None]]:

@@ -1,5 +1,6 @@
 """What the pipeline hands on: words heard, words translated, and the turn that holds them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import TYPE_CHECKING, TypeAlias
@@ -116,7 +117,7 @@ class Turn:
 
     @property
     def text(self) -> str:
-        return " ".join(word.text for word in self.words)
+        return text_of(self.words)
 
     @property
     def translation(self) -> str | None:
@@ -125,3 +126,7 @@ class Turn:
     @property
     def is_english(self) -> bool:
         return all(segment.is_english for segment in self.segments)
+
+
+def text_of(words: Iterable[Word]) -> str:
+    return " ".join(word.text for word in words)

@@ -37,6 +37,10 @@ class Span:
     p_error: float
     alternatives: tuple[str, ...] = ()
 
+    @property
+    def positions(self) -> range:
+        return range(self.first, self.last + 1)
+
 
 @dataclass(frozen=True, slots=True)
 class Flags:

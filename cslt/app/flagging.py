@@ -36,7 +36,7 @@ class Flagger:
         translator: str | None,
     ) -> None:
         chosen = Detector.load(detector or ("general-full" if audio or to else "general"), false_alarms=false_alarms)
-        self._detector, self.audio, self._to, self._translator_name = chosen, audio, to, translator
+        self._detector, self._audio, self._to, self._translator_name = chosen, audio, to, translator
         self._only_id: object = None
         if audio and not audio.exists():
             raise InputError(f"{audio}: No such file or directory")
@@ -77,20 +77,20 @@ class Flagger:
 
     @cached_property
     def _recordings(self) -> dict[str, Path]:
-        files = sorted(self.audio.iterdir()) if self.audio else []
+        files = sorted(self._audio.iterdir()) if self._audio else []
         return {file.stem: file for file in files if kind_of(file) not in NOT_AUDIO}
 
     def _recording(self, transcript: Transcript) -> Path | None:
-        if not self.audio:
+        if not self._audio:
             return None
-        if self.audio.is_dir():
+        if self._audio.is_dir():
             if str(transcript.id) not in self._recordings:
-                raise InputError(f"{self.audio}: it has no recording named {transcript.id}")
+                raise InputError(f"{self._audio}: it has no recording named {transcript.id}")
             return self._recordings[str(transcript.id)]
         if self._only_id not in (None, transcript.id):
-            raise InputError(f"{self.audio}: it cannot be both {self._only_id} and {transcript.id}; give a folder")
+            raise InputError(f"{self._audio}: it cannot be both {self._only_id} and {transcript.id}; give a folder")
         self._only_id = transcript.id
-        return self.audio
+        return self._audio
 
 
 def flag_files(

@@ -15,6 +15,10 @@ def tokenise(text: str) -> list[str]:
     return TOKEN.findall(unicodedata.normalize("NFKC", text).lower().replace("\u2019", "'"))
 
 
+def plain(text: str) -> str:
+    return " ".join(tokenise(text))
+
+
 def without_punctuation(text: str) -> str:
     """At its ends. Case is kept."""
     return text.strip(PUNCTUATION) or text

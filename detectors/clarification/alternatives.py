@@ -17,11 +17,11 @@ from cslt.text.frequency import common_words
 from cslt.text.language_model import english
 from cslt.text.lexicon import lexicon
 from cslt.text.phones import distances, phones_of, phonetic_costs
-from cslt.text.sentences import ENDING
 from cslt.text.sound_alikes import SoundAlikes
 from cslt.text.tokens import tokenise, tokenise_words, without_punctuation
 from cslt.text.trigram import END, START
 from detectors.clarification.glossary import Glossary
+from detectors.clarification.splicing import opens_sentence
 from detectors.flags import Flags, Span
 
 MOST = 3
@@ -61,7 +61,7 @@ def with_alternatives(words: Sequence[Word], flags: Flags, terms: Iterable[str] 
     glossary = Glossary.of(terms)
 
     def texts(span: Span) -> tuple[str, ...]:
-        return tuple(each.text for each in alternatives(words, flags, range(span.first, span.last + 1), glossary))
+        return tuple(each.text for each in alternatives(words, flags, span.positions, glossary))
 
     if not flags.is_english:
         return flags
@@ -74,7 +74,8 @@ def alternatives(words: Sequence[Word], flags: Flags, span: range, glossary: Glo
     total = np.logaddexp.reduce(list(scores.values()), initial=0)
     chosen: list[Alternative] = []
     taken = [tuple(tokenise_words(words[index].text for index in span)[0])]
-    written = {word.lower(): word for index in span if (word := _inner_spelling(words, index))}
+    inner = (without_punctuation(words[index].text) for index in span if not opens_sentence(words, index))
+    written = {word.lower(): word for word in inner}  # these keep their capitals
     for reading in sorted(scores, key=scores.__getitem__, reverse=True):
         tokens = tuple(tokenise(" ".join(reading)))
         has_term = bool(glossary) and any(word not in taken[0] and word in glossary for word in reading)
@@ -157,8 +158,3 @@ def _near(seed: Reading, glossary: Glossary) -> Iterator[Reading]:
         yield *seed[:start], *instead, *seed[stop:]
     for start, stop in combinations(range(len(seed) + 1), 2) if glossary else ():
         yield from ((*seed[:start], term, *seed[stop:]) for term in glossary.like(" ".join(seed[start:stop])))
-
-
-def _inner_spelling(words: Sequence[Word], index: int) -> str | None:
-    """The word with its capitals, unless they only open a sentence."""
-    return without_punctuation(words[index].text) if index and not ENDING.search(words[index - 1].text) else None

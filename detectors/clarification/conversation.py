@@ -8,6 +8,7 @@ from cslt import InputError, Segment, Turn, Word
 from cslt.text.frequency import zipf
 from cslt.text.tokens import tokenise, without_punctuation
 from cslt.translators.segments import translate_segments, translate_texts
+from cslt.values import text_of
 from detectors.clarification.glossary import Glossary
 from detectors.clarification.outcome import Outcome, Question
 from detectors.clarification.questions import WORTH_ASKING, choose_question
@@ -82,8 +83,8 @@ class Conversation:
         return self._revise(turn, spliced_segments(turn, part, answer))
 
     def _heard_for(self, turn: Turn, part: range, audio: "Audio") -> list[Word]:
-        speech = self.pipeline.translate(audio).words
-        if name := as_name(" ".join(word.text for word in speech)):
+        speech = self.pipeline.translating_to(None).translate(audio).words
+        if name := as_name(text_of(speech)):
             return typed(name)
         return said_again(turn.words, part, speech) if speech else []
 

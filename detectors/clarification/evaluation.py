@@ -11,9 +11,10 @@ from sacrebleu import CHRF
 from cslt import InputError, Word
 from cslt.recipes import DataFolders
 from cslt.text.alignment import differences, find_errors
-from cslt.text.tokens import tokenise, tokenise_transcript, tokenise_words
+from cslt.text.tokens import plain, tokenise, tokenise_transcript, tokenise_words
 from cslt.translators import load_translator
 from cslt.translators.segments import translate_texts
+from cslt.values import text_of
 from detectors import Detector, Flags
 from detectors.clarification.alternatives import with_alternatives
 from detectors.clarification.glossary import Glossary
@@ -46,7 +47,7 @@ def evaluate_questions(detector: Detector, corpus: CorpusSettings, data: DataFol
         segments, measured = zip(*((each.segment, each.measured) for each in group), strict=True)
         words = tuple(word for segment in segments for word in segment.words)
         flags = Flags.join(detector.flag_segments(segments, measured), translated=False)
-        turns.append(Said(take.recording.text or "", words, with_alternatives(words, flags, Glossary())))
+        turns.append(Said(take.recording.text or "", words, with_alternatives(words, flags)))
     if not turns:
         raise InputError(f"{corpus.manifest}: no words were recognised, so there is nothing to score")
     translator = load_translator(settings.translator, settings.to)
@@ -92,7 +93,7 @@ def answered(turn: Said, part: range) -> str:
     said_bounds, heard_bounds = (np.cumsum([0, *map(len, words)]) for words in (said, heard))
     places = np.interp(heard_bounds[[part.start, part.stop]], anchors[:, 0], anchors[:, 1])
     start, stop = (np.abs(said_bounds - place).argmin() for place in places)
-    return " ".join(word.text for word in spliced(turn.words, part, typed(" ".join(written[start:stop]))))
+    return text_of(spliced(turn.words, part, typed(" ".join(written[start:stop]))))
 
 
 def _least_confident(turn: Said) -> Doubt:
@@ -111,6 +112,6 @@ def _offers(turn: Said) -> list[bool]:
             right, wrong = (
                 f" {' '.join(side[i] for i in part)} " for side, part in ((said, in_said), (heard, in_heard))
             )
-            readings = [f" {' '.join(tokenise(text))} " for span in spans for text in span.alternatives]
+            readings = [f" {plain(text)} " for span in spans for text in span.alternatives]
             offers.append(any(right in reading if in_said else wrong not in reading for reading in readings))
     return offers

@@ -7,7 +7,7 @@ import numpy as np
 
 from cslt import InputError
 from cslt.text.phones import Phones, distances, phones_of, phonetic_costs
-from cslt.text.tokens import tokenise
+from cslt.text.tokens import plain
 
 MOST_TERMS, LONGEST_TERM = 10_000, 200  # the second in characters
 MOST_FOUND = 5
@@ -17,7 +17,7 @@ FARTHEST = 1.3  # the cost of sounding alike, for each phone
 class Glossary:
     def __init__(self, terms: Iterable[str] = ()) -> None:
         written = (" ".join(term.split()) for term in (terms.splitlines() if isinstance(terms, str) else terms))
-        self._terms = {key: term for term in written if (key := " ".join(tokenise(term)))}
+        self._terms = {key: term for term in written if (key := plain(term))}
         if len(self._terms) > MOST_TERMS or any(len(term) > LONGEST_TERM for term in self._terms.values()):
             raise InputError(f"a glossary holds up to {MOST_TERMS:,} terms, of up to {LONGEST_TERM} characters each")
 
@@ -33,7 +33,7 @@ class Glossary:
         return len(self._terms)
 
     def __contains__(self, text: str) -> bool:
-        return " ".join(tokenise(text)) in self._terms
+        return plain(text) in self._terms
 
     def spelling(self, word: str) -> str:
         """Of a token, if it is a term."""

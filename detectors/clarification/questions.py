@@ -8,12 +8,13 @@ from rapidfuzz.distance import Indel
 
 from cslt import Word
 from cslt.text.lexicon import lexicon
-from cslt.text.sentences import ENDING, sentences
-from cslt.text.tokens import tokenise, without_punctuation
+from cslt.text.sentences import sentences
+from cslt.text.tokens import plain, tokenise, without_punctuation
+from cslt.values import text_of
 from detectors.clarification.alternatives import alternatives
 from detectors.clarification.glossary import Glossary
 from detectors.clarification.outcome import SAY_IT_AGAIN, SAY_IT_IN_ENGLISH, Question
-from detectors.clarification.splicing import spliced
+from detectors.clarification.splicing import opens_sentence, spliced
 from detectors.flags import Flags, Span
 
 LONGEST = 4  # words asked about
@@ -57,8 +58,8 @@ def greatest_doubt(words: Sequence[Word], flags: Flags, translate: Translate, gl
     return max(
         (
             Doubt(
-                span.p_error * Indel.distance(translations[heard], translations[otherwise], processor=_plain),
-                _part_for(words, flags, range(span.first, span.last + 1)),
+                span.p_error * Indel.distance(translations[heard], translations[otherwise], processor=plain),
+                _part_for(words, flags, span.positions),
             )
             for span, (heard, otherwise) in zip(spans, pairs, strict=True)
         ),
@@ -84,10 +85,6 @@ def _part_for(words: Sequence[Word], flags: Flags, span: range) -> range:
     return part_to_ask([word.p_error for word in flags.words], span, WORTH_INCLUDING)
 
 
-def _plain(text: str) -> str:
-    return " ".join(tokenise(text))
-
-
 def _is_about_an_article(span: Span) -> bool:
     heard, otherwise = (
         [token for token in tokenise(text) if token not in ARTICLES] for text in (span.text, _otherwise(span))
@@ -107,16 +104,16 @@ def _as_heard_and_otherwise(words: Sequence[Word], span: Span) -> tuple[str, str
     heard, before = words[own[0].start : own[-1].stop], own[0].start
     positions = range(span.first - before, span.last + 1 - before)
     changed = spliced(heard, positions, list(map(Word, _otherwise(span).split())))
-    return _text(heard), _text(changed)
+    return text_of(heard), text_of(changed)
 
 
 def _phrased(words: Sequence[Word], flags: Flags, part: range, glossary: Glossary) -> Question:
     def quote(start: int, stop: int) -> str:
-        return without_punctuation(_text(words[max(start, 0) : stop]))
+        return without_punctuation(text_of(words[max(start, 0) : stop]))
 
     def reading(text: str) -> str:
         whole = spliced(words, core, list(map(Word, text.split())))
-        return without_punctuation(_text(whole[part.start : len(whole) - len(words) + part.stop]))
+        return without_punctuation(text_of(whole[part.start : len(whole) - len(words) + part.stop]))
 
     flagged = [index for index in part if flags.words[index].flagged]
     core = range(flagged[0], flagged[-1] + 1)
@@ -135,9 +132,6 @@ def _phrased(words: Sequence[Word], flags: Flags, part: range, glossary: Glossar
 
 
 def _is_like_a_name(words: Sequence[Word], index: int) -> bool:
-    text, opens_sentence = without_punctuation(words[index].text), not index or ENDING.search(words[index - 1].text)
-    return text[:1].isupper() and text.partition("'")[0] != "I" and not (opens_sentence and text.lower() in lexicon())
-
-
-def _text(words: Sequence[Word]) -> str:
-    return " ".join(word.text for word in words)
+    text = without_punctuation(words[index].text)
+    is_ordinary = opens_sentence(words, index) and text.lower() in lexicon()
+    return text[:1].isupper() and text.partition("'")[0] != "I" and not is_ordinary

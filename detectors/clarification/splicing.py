@@ -11,6 +11,7 @@ from cslt.text.lexicon import lexicon
 from cslt.text.phones import distances, phones_of, phonetic_costs
 from cslt.text.sentences import ENDING
 from cslt.text.tokens import PUNCTUATION, tokenise, without_punctuation
+from cslt.values import text_of
 
 SPELLED = re.compile(r"(?:[^\W\d_][\s,.-]+){2,}[^\W\d_]\.?")  # as in "W-E-L-D" or "W, E, L, D."
 
@@ -25,13 +26,17 @@ def spliced(words: Sequence[Word], part: range, answer: Sequence[Word]) -> tuple
             before[-1] = replace(before[-1], text=before[-1].text + closing)
         return (*before, *after)
     texts = [word.text for word in answer]
-    if old[0].text.lstrip(PUNCTUATION)[:1].isupper() and (not before or ENDING.search(before[-1].text)):
+    if old[0].text.lstrip(PUNCTUATION)[:1].isupper() and opens_sentence(words, part.start):
         texts[0] = texts[0][:1].upper() + texts[0][1:]
     texts[0] = opening + texts[0].removeprefix(opening)
     texts[-1] = texts[-1].rstrip(PUNCTUATION) + closing if closing else texts[-1]
     times = _shared_out(old[0].start, old[-1].end, texts)
     new = (replace(word, text=texts[i], start=times[i], end=times[i + 1]) for i, word in enumerate(answer))
     return (*before, *new, *after)
+
+
+def opens_sentence(words: Sequence[Word], index: int) -> bool:
+    return not index or bool(ENDING.search(words[index - 1].text))
 
 
 def spliced_segments(turn: Turn, part: range, answer: Sequence[Word]) -> list[Segment]:
@@ -53,8 +58,8 @@ def part_answered(words: Sequence[Word], part: range, needed: range, answer: Seq
         for start in range(part.start, needed.start + 1)
         for stop in range(part.stop, needed.stop - 1, -1)
     ]
-    sounds = [phones_of(" ".join(word.text for word in words[way.start : way.stop])) for way in ways]
-    said = phones_of(" ".join(word.text for word in answer))
+    sounds = [phones_of(text_of(words[way.start : way.stop])) for way in ways]
+    said = phones_of(text_of(answer))
     return ways[distances(sounds, [said] * len(ways), phonetic_costs()).argmin()]
 
 

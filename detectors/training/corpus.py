@@ -37,10 +37,10 @@ class Take:
         return degrade(samples, self.degradation, seed) if self.degradation else samples
 
     def fingerprint(self) -> object:
-        audio = self.recording.audio
-        file, part = (audio.file, (audio.start, audio.duration)) if isinstance(audio, Excerpt) else (audio, None)
+        audio, file = self.recording.audio, self.recording.file
+        part = (audio.start, audio.duration) if isinstance(audio, Excerpt) else None
         try:
-            return _checksum(Path(str(file))), part, self.recording.id, self.degradation
+            return _checksum(file), part, self.recording.id, self.degradation
         except OSError as error:
             raise InputError(f"{file}: {error.strerror}") from error
 
