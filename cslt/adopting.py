@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from cslt.audio.reading import Excerpt, read_samples
+from cslt.audio.reading import read_samples
 from cslt.errors import InputError
 from cslt.timing import Times, stretches, times_of
-from cslt.values import SAMPLE_RATE, Clip, Segment, Word
+from cslt.values import SAMPLE_RATE, Clip, Excerpt, Segment, Word
 
 LONGEST, LONGEST_UNTIMED = 20, 30  # seconds
 MARGIN = 0.4

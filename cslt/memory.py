@@ -15,5 +15,5 @@ def share_one_heap() -> None:
 
 
 def collect_seldom() -> None:
-    """For a command whose small objects come by the million and form no cycles."""
+    """Tables and words are small objects that come by the million and form no cycles."""
     gc.set_threshold(100_000)

@@ -3,12 +3,13 @@
 import os
 import signal
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from functools import cache, lru_cache, partial, wraps
 from itertools import islice
 from multiprocessing import parent_process
 from queue import Queue
-from threading import Thread
+from threading import Lock, Thread
 from typing import Any, TypeVar
 
 from cslt.errors import InputError
@@ -43,11 +44,33 @@ def worker_map(function: Callable[[Item], Result], items: Iterable[Item], worker
 
 
 def process_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterable[Result]:
-    """`map` on processes, for work that holds the interpreter's lock."""
+    """`map` on processes, for long work that holds the interpreter's lock.
+
+    Unlike `worker_map`'s, they start afresh, since a fork would not bring along the threads of a loaded model.
+    """
     from joblib import Parallel, delayed  # comes with the training extra
 
     results: Iterable[Result] = Parallel(WORKERS, return_as="generator")(map(delayed(function), items))
     return results
+
+
+def shared(latest: int | None) -> Callable[[Callable[..., Result]], Callable[..., Result]]:
+    """As `lru_cache`, but a thread that wants what another is working out waits for it."""
+
+    def decorate(function: Callable[..., Result]) -> Callable[..., Result]:
+        slot_for = lru_cache(latest)(lambda *arguments: (Lock(), cache(partial(function, *arguments))))
+        finding = Lock()
+
+        @wraps(function)
+        def call(*arguments: Hashable) -> Result:
+            with finding:
+                working, result = slot_for(*arguments)
+            with working:
+                return result()
+
+        return call
+
+    return decorate
 
 
 def read_ahead(items: Iterable[Item], most: int) -> Iterator[Item]:

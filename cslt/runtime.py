@@ -2,6 +2,8 @@
 
 import onnxruntime
 
+from cslt.errors import InputError
+
 
 def open_runtime(model: bytes, threads: int = 1) -> onnxruntime.InferenceSession:
     """From bytes, so that a model cannot name other files to read."""
@@ -11,4 +13,4 @@ def open_runtime(model: bytes, threads: int = 1) -> onnxruntime.InferenceSession
     try:
         return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # onnxruntime's exceptions have no base class of their own
-        raise ValueError("not an ONNX model, or a damaged one") from error
+        raise InputError("not an ONNX model, or a damaged one, or one for a newer cslt") from error

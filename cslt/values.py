@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import TYPE_CHECKING, TypeAlias
+from os import PathLike
+from typing import IO, TYPE_CHECKING, Literal, TypeAlias
 
 if TYPE_CHECKING:
     import numpy as np
@@ -11,7 +12,19 @@ if TYPE_CHECKING:
 Seconds: TypeAlias = float
 Samples: TypeAlias = "np.ndarray"  # mono float32 in [-1, 1], at SAMPLE_RATE
 
+Device: TypeAlias = Literal["cpu", "cuda"]
+File: TypeAlias = str | PathLike[str] | IO[bytes]
+
 SAMPLE_RATE = 16_000
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """A part of a file, as a manifest's `offset` and `duration` name it."""
+
+    file: File
+    start: Seconds
+    duration: Seconds | None = None
 
 
 @dataclass(frozen=True, slots=True)

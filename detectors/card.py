@@ -7,6 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from cslt import InputError
+from cslt.model_file import BLANK_SEAL, verify
+
 KEY = "cslt.detector"
 FORMAT = 1
 
@@ -34,7 +37,7 @@ class Card:
         if false_alarms is None:
             return self.threshold
         if not 0 <= false_alarms <= 1:
-            raise ValueError(f"false_alarms is a share of the correct words, from 0 to 1, not {false_alarms}")
+            raise InputError(f"false_alarms is a share of the correct words, from 0 to 1, not {false_alarms}")
         quantiles = [0.0, *self.correct_word_quantiles[1:-1], 1.0]
         return float(np.interp(1 - false_alarms, np.linspace(0, 1, len(quantiles)), quantiles))
 
@@ -42,6 +45,7 @@ class Card:
         """The further keys are for programs without cslt."""
         thresholds = {str(share): round(self.threshold_for(share), 6) for share in (0.01, 0.02, 0.05, 0.1, 0.2)}
         return {
+            "cslt.seal": BLANK_SEAL,
             KEY: json.dumps({"format": FORMAT, **asdict(self)}),
             "threshold": str(self.threshold),
             "thresholds_by_false_alarms": json.dumps(thresholds),
@@ -49,10 +53,9 @@ class Card:
         }
 
     @classmethod
-    def from_metadata(cls, metadata: Mapping[str, str]) -> "Card":
+    def from_metadata(cls, metadata: Mapping[str, str], model: bytes) -> "Card":
         if KEY not in metadata:
-            raise ValueError("an ONNX model, but not a cslt detector")
+            raise InputError("an ONNX model, but not a cslt detector")
         fields = json.loads(metadata[KEY])
-        if (version := fields.pop("format")) != FORMAT:
-            raise ValueError(f"it is in format {version}, and this cslt reads format {FORMAT}: upgrade cslt")
+        verify(model, fields.pop("format", None), FORMAT)
         return cls(**fields)

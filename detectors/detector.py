@@ -10,8 +10,10 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from cslt import InputError, Segment, Turn, Word
-from cslt.formats.writing import replacing
+from cslt.errors import naming
+from cslt.model_file import read_model
 from cslt.parallel import batched, ordered_map
+from cslt.writing import replacing
 from detectors import evidence
 from detectors.card import Card
 from detectors.evidence import Measured
@@ -34,12 +36,15 @@ class Detector:
     def __init__(self, model: bytes, false_alarms: float | None = None, is_shipped: bool = False) -> None:
         self._model, self._false_alarms, self._is_shipped = model, false_alarms, is_shipped
         self._session = open_session(model)
-        self.card = Card.from_metadata(self._session.metadata)
+        try:
+            self.card = Card.from_metadata(self._session.metadata, model)
+        except ValueError as error:
+            raise InputError("its description of itself is damaged") from error
         self.threshold = self.card.threshold_for(false_alarms)
         columns = () if self.card.is_self_contained else self.card.columns
         self.sources = list(dict.fromkeys(map(evidence.source_of, columns)))
         if unknown := set(self.sources) - evidence.SOURCES.keys():
-            raise ValueError(f"it uses evidence that this cslt lacks ({', '.join(sorted(unknown))}): upgrade cslt")
+            raise InputError(f"it uses evidence that this cslt lacks ({', '.join(sorted(unknown))}): upgrade cslt")
 
     @classmethod
     def load(cls, detector: str | Path = "default", *, false_alarms: float | None = None) -> "Detector":
@@ -49,12 +54,8 @@ class Detector:
         `false_alarms`, it flags that share of the correct words instead.
         """
         path = {path.stem: path for path in SHIPPED.glob("*.onnx")}.get(str(detector), Path(detector))
-        try:
-            return cls(path.read_bytes(), false_alarms, is_shipped=path.parent == SHIPPED)
-        except OSError as error:
-            raise InputError(f"{path}: {error.strerror}") from error
-        except ValueError as error:
-            raise InputError(f"{path}: {error}") from error
+        with naming(path):
+            return cls(read_model(path), false_alarms, is_shipped=path.parent == SHIPPED)
 
     def save(self, path: str | Path) -> None:
         """As one ONNX file, which runs without cslt."""
@@ -71,7 +72,7 @@ class Detector:
         [flags] = self._flag_turns([turn], has_confidences(turn.words))
         if not flags.spans:
             return flags
-        from detectors.clarification.alternatives import with_alternatives  # numba is slow to load
+        from detectors.alternatives import with_alternatives  # numba is slow to load
 
         return with_alternatives(turn.words, flags, glossary)
 
@@ -114,6 +115,11 @@ class Detector:
     def prepare(self) -> None:
         """Load the large models now, rather than at the first speech."""
         evidence.prepare(self.sources)
+
+    def anticipate(self, turn: Turn) -> None:
+        """Start on the evidence for a turn that is still being made. See `Pipeline.previewed_by`."""
+        for segment in turn.segments[:1]:
+            evidence.anticipate(self.suited_to(turn.recogniser).sources, segment)
 
     def flag_segments(
         self, segments: Sequence[Segment], measured: Sequence[Measured] = (), ones_are_real: bool = True

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from cslt.formats.model_file import ModelFile
+from cslt.model_file import ModelFile
 
 Features = Mapping[str, float]
 

@@ -1,21 +1,14 @@
 """How well probabilities of error pick out the real errors, with intervals from a bootstrap over speakers."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 from sklearn.metrics import average_precision_score, roc_auc_score, roc_curve
 
+from cslt.intervals import Estimate, bootstrap
+
 FALSE_ALARMS = 0.1
 RESAMPLES = 300
-
-
-class Estimate(NamedTuple):
-    """A figure and its 95% interval."""
-
-    value: float
-    low: float
-    high: float
 
 
 def detected(wrong: np.ndarray, p_error: np.ndarray) -> float:
@@ -71,7 +64,7 @@ def ece(wrong: np.ndarray, p_error: np.ndarray) -> float:
     return float(np.average(np.abs(promised - real), weights=count))
 
 
-def bootstrap(
+def over_speakers(
     metric: Callable[..., float], speakers: Sequence[str], wrong: np.ndarray, *scores: np.ndarray
 ) -> Estimate:
     """One speaker's errors are alike, so whole speakers are resampled."""
@@ -79,10 +72,9 @@ def bootstrap(
         return Estimate(np.nan, np.nan, np.nan)
     _, numbers = np.unique(speakers, return_inverse=True)
     rows_of = np.split(np.argsort(numbers), np.bincount(numbers).cumsum()[:-1])
-    draws = np.random.default_rng(0).integers(len(rows_of), size=(RESAMPLES, len(rows_of)))
-    samples = (np.hstack([rows_of[speaker] for speaker in draw]) for draw in draws)
-    values = [metric(wrong[rows], *(each[rows] for each in scores)) for rows in samples if 0 < wrong[rows].mean() < 1]
-    value = metric(wrong, *scores)
-    return Estimate(
-        value, *np.percentile([each for each in values if not np.isnan(each)] or [value], [2.5, 97.5]).tolist()
-    )
+
+    def figure(drawn: np.ndarray) -> float:
+        rows = np.hstack([rows_of[speaker] for speaker in drawn])
+        return metric(wrong[rows], *(each[rows] for each in scores)) if 0 < wrong[rows].mean() < 1 else np.nan
+
+    return bootstrap(figure, len(rows_of), RESAMPLES)

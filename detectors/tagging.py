@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cslt.text.frequency import zipf
-from cslt.text.tokens import tokenise
+from cslt.text.tokens import run_together
 from detectors.maxent import Features, Maxent, shipped
 
 TAGGER, ENTITIES = "tagger", "entities"
@@ -24,7 +24,7 @@ def p_names(words: Sequence[str]) -> np.ndarray:
 
 
 def lexical_context(words: Sequence[str]) -> list[Features]:
-    plain = ["^", "^", *("".join(tokenise(word)) for word in words), "$", "$"]
+    plain = ["^", "^", *(run_together(word) for word in words), "$", "$"]
     is_cased = any(word != word.lower() for word in words)
     shapes = ["^", *(_shape(word) if is_cased else "uncased" for word in words), "$"]
     contexts: list[Features] = []

@@ -5,7 +5,7 @@ import numpy as np
 from cslt import Segment
 from cslt.text.frequency import zipf
 from cslt.text.tokens import tokenise
-from detectors.evidence.columns import logit
+from detectors.columns import logit
 from detectors.maxent import Features, shipped
 
 KIND = "translation_confidence"

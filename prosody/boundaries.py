@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from cslt.audio.forced_alignment import AlignedWord, align_words
-from cslt.formats.model_file import ModelFile
+from cslt.model_file import ModelFile
 from cslt.values import Clip, Seconds
 from prosody.features import EXTENDED, boundary_features
 from prosody.stumps import Stump, log_odds

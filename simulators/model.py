@@ -7,8 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from cslt import InputError
-from cslt.formats.model_file import ModelFile
+from cslt.model_file import ModelFile
 from simulators.confusions import ConfusionMatrix
 from simulators.lexical.adaptation import Adaptation
 from simulators.lexical.counts import Counts
@@ -66,22 +65,19 @@ class Model:
         def part(name: str) -> Arrays:
             return {key.rpartition("/")[2]: a for key, a in file.arrays.items() if key.rpartition("/")[0] == name}
 
-        try:
-            facts = file.facts
-            return cls(
-                _memory(part(GENERAL), facts),
-                Network(facts["embedded_words"], part("network")),
-                ConfusionMatrix.from_facts(facts["matrix"]),
-                facts["grams"],
-                Habits(**facts["habits"]),
-                facts["mishearings"],
-                {name: array.astype(np.float32) for name, array in part("phone_network").items()},
-                facts["fitted_on"],
-                {name: _profile(part(f"profile {name}"), own) for name, own in facts["profiles"].items()},
-                facts["chosen"],
-            )
-        except (KeyError, TypeError) as error:
-            raise InputError(f"{path}: a damaged simulator ({error!r})") from error
+        facts = file.facts
+        return cls(
+            _memory(part(GENERAL), facts),
+            Network(facts["embedded_words"], part("network")),
+            ConfusionMatrix.from_facts(facts["matrix"]),
+            facts["grams"],
+            Habits(**facts["habits"]),
+            facts["mishearings"],
+            {name: array.astype(np.float32) for name, array in part("phone_network").items()},
+            facts["fitted_on"],
+            {name: _profile(part(f"profile {name}"), own) for name, own in facts["profiles"].items()},
+            facts["chosen"],
+        )
 
 
 def _tables(memory: Memory, owner: Model | Profile) -> dict[str, Any]:

@@ -11,8 +11,8 @@ from zlib import crc32
 import numpy as np
 
 from cslt import InputError
-from cslt.formats.writing import replacing
 from cslt.text.sound_alikes import SoundAlikes
+from cslt.writing import replacing
 from simulators.language import Language
 from simulators.lexical.knowledge import Knowledge
 from simulators.methods import DEFAULT_METHOD, METHODS

@@ -6,15 +6,14 @@ from pathlib import Path
 from cslt import InputError, Pipeline
 from cslt.audio.forced_alignment import LONGEST
 from cslt.audio.reading import read_blocks, read_samples
-from cslt.formats.writing import replacing
 from cslt.values import SAMPLE_RATE, Clip
+from cslt.writing import refuse_collisions, replacing
 from prosody import BoundaryModel
 from prosody.annotation import annotate
 
 
 def write_boundaries(audio: Path, text: str | None, out: Path) -> None:
-    if out.resolve() == audio.resolve():
-        raise InputError(f"{out}: that would overwrite the recording")
+    refuse_collisions([audio], [out])
     with replacing(out) as draft:
         duration = sum(map(len, read_blocks(audio))) / SAMPLE_RATE
         if text and duration > LONGEST:

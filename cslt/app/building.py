@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 
 from cslt.app.extras import needing_extra
 from cslt.errors import InputError
-from cslt.formats.writing import replacing
+from cslt.writing import replacing
 
 BUILDERS = {
     "boundaries": "detectors.training.boundaries:build",

@@ -10,13 +10,13 @@ from cslt.audio.degrading import DEGRADATIONS
 from cslt.errors import InputError
 from cslt.formats.corpora import lists_recordings
 from cslt.formats.references import read_with_references
-from cslt.formats.writing import replacing
 from cslt.recipes import DataFolders, Recipe
+from cslt.writing import replacing
 from detectors import Detector
-from detectors.clarification.evaluation import Recovery, evaluate_questions
-from detectors.evaluation import Evaluation, evaluate_ablation, evaluate_detector, evaluate_on_transcripts
+from detectors.evaluation.detection import Evaluation, evaluate_ablation, evaluate_detector, evaluate_on_transcripts
+from detectors.evaluation.plots import plot_curves, plot_recovery
+from detectors.evaluation.questions import Recovery, evaluate_questions
 from detectors.evidence import SOURCES
-from detectors.plots import plot_curves, plot_recovery
 from detectors.training.recipe import CorpusSettings, DetectorSettings
 
 PLOT_FORMATS = (".png", ".svg", ".pdf")

@@ -1,5 +1,7 @@
 """Say how to install what a command needs."""
 
+import shlex
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -8,7 +10,9 @@ from cslt.errors import InputError
 
 @contextmanager
 def needing_extra(extra: str) -> Iterator[None]:
+    """The command names this Python, whose pip finds cslt already there, however it came, and adds only the extra."""
     try:
         yield
     except ModuleNotFoundError as error:
-        raise InputError(f'this needs {error.name}: in a clone of cslt, run pip install ".[{extra}]"') from error
+        command = f'{shlex.quote(sys.executable)} -m pip install "cslt[{extra}]"'
+        raise InputError(f"this needs {error.name}; install it with: {command}") from error

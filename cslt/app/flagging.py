@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 
 from cslt import InputError, Turn, progress
 from cslt.app.output import complain
-from cslt.formats.lines import STANDARD_STREAM, kind_of
+from cslt.formats.lines import kind_of
 from cslt.formats.transcripts import read_transcripts
-from cslt.formats.writing import replacing
-from cslt.values import Transcript
+from cslt.values import Device, Transcript
+from cslt.writing import STANDARD_STREAM, replacing
 from detectors import Detector, Flags
 from detectors.clarification.outcome import Outcome
 from detectors.reports import FORMATS, Flagged, writer
@@ -34,9 +34,11 @@ class Flagger:
         audio: Path | None,
         to: str | None,
         translator: str | None,
+        device: Device,
     ) -> None:
         chosen = Detector.load(detector or ("general-full" if audio or to else "general"), false_alarms=false_alarms)
         self._detector, self._audio, self._to, self._translator_name = chosen, audio, to, translator
+        self._device: Device = device
         self._only_id: object = None
         if audio and not audio.exists():
             raise InputError(f"{audio}: No such file or directory")
@@ -73,7 +75,7 @@ class Flagger:
     def _translator(self) -> "BatchTranslator":
         from cslt.translators import load_translator
 
-        return load_translator(self._translator_name, self._to or "")
+        return load_translator(self._translator_name, self._to or "", self._device)
 
     @cached_property
     def _recordings(self) -> dict[str, Path]:
@@ -128,8 +130,8 @@ def flag_files(
 
 
 def offering_alternatives(flagger: Flagger, terms: Sequence[str]) -> Callable[[Path], Iterator[Flagged]]:
-    from detectors.clarification.alternatives import with_alternatives
-    from detectors.clarification.glossary import Glossary
+    from detectors.alternatives import with_alternatives
+    from detectors.glossary import Glossary
 
     glossary = Glossary(terms)
     return lambda path: (

@@ -12,13 +12,15 @@ CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def write_json(record: dict[str, object]) -> None:
-    write_line(json.dumps(record, ensure_ascii=False))
+    _write(as_json_line(record))
 
 
 def write_line(text: str) -> None:
-    with progress.cleared():
-        sys.stdout.buffer.write(text.encode(errors="backslashreplace") + b"\n")
-        sys.stdout.buffer.flush()
+    _write(_encoded(text))
+
+
+def as_json_line(record: dict[str, object]) -> bytes:
+    return _encoded(json.dumps(record, ensure_ascii=False))
 
 
 def complain(message: object) -> None:
@@ -28,3 +30,13 @@ def complain(message: object) -> None:
 def printable(text: str) -> str:
     """Users' text must not steer the terminal."""
     return CONTROL.sub("\ufffd", text)
+
+
+def _encoded(line: str) -> bytes:
+    return line.encode(errors="backslashreplace") + b"\n"
+
+
+def _write(data: bytes) -> None:
+    with progress.cleared():
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()

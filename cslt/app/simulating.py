@@ -5,15 +5,15 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 
 from cslt import InputError, progress
 from cslt.app.extras import needing_extra
 from cslt.app.output import printable, write_json, write_line
-from cslt.formats.lines import read_lines
+from cslt.errors import naming
 from cslt.formats.pairs import read_pairs, read_texts
-from cslt.formats.writing import refuse_collisions, replacing
+from cslt.formats.table import read_list
+from cslt.writing import refuse_collisions, replacing
 from simulators import Simulator
 from simulators.metrics import recall
 
@@ -21,7 +21,7 @@ FILE_NAME = re.compile(r"\S*(?:/\S*|\w\.[A-Za-z]+)|.*\.(?:txt|tsv|csv|jsonl|gz)"
 
 
 def load_simulator(name: str, method: str, vocabulary: Path | None = None, text: Path | None = None) -> Simulator:
-    words, sentences = ([line for _, line in read_lines(path)] if path else [] for path in (vocabulary, text))
+    words, sentences = read_list(vocabulary), read_list(text)
     with needing_extra("transducers"):
         return Simulator.load(name, method=method, vocabulary=words, text=sentences)
 
@@ -64,14 +64,6 @@ def evaluate_simulator(simulator: Simulator, paths: Sequence[Path], count: int, 
     print(f"{'':<20}{'value':>6}   95% interval over {len(pairs):,} sentences")
     for name, (value, low, high) in figures.items():
         print(f"{name:<20}{value:6.3f}   {low:6.3f} to {high:6.3f}")
-
-
-@contextmanager
-def naming(place: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from error
 
 
 def _lines(text: str) -> Iterator[tuple[str, str]]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from cslt import InputError
 from cslt.audio.synthesis import Voice
-from cslt.formats.writing import replacing
+from cslt.writing import replacing
 
 
 @contextmanager

@@ -7,8 +7,8 @@ from typing import Any
 from cslt import InputError
 from cslt.formats.corpora import lists_recordings
 from cslt.formats.references import read_with_references
-from cslt.formats.writing import refuse_collisions, replacing
 from cslt.recipes import DataFolders, Recipe
+from cslt.writing import refuse_collisions, replacing
 from detectors import Detector
 from detectors.training.fitting import TooLittleDataError
 from detectors.training.recipe import CorpusSettings, DetectorSettings

@@ -2,66 +2,22 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from os.path import abspath, exists
 from pathlib import Path
 
 from tqdm import tqdm
 
-from cslt import InputError, Pipeline, Turn, progress
+from cslt import InputError, Turn, progress
 from cslt.app.display import Display
 from cslt.app.extras import needing_extra
+from cslt.app.loop import Loop
 from cslt.app.output import complain, write_json
-from cslt.audio.reading import Excerpt, duration_of
+from cslt.app.resuming import stamp, write_resumably
+from cslt.audio.reading import duration_of
 from cslt.formats.manifest import Recording, read_manifest
-from detectors import Conversation, Detector
-from detectors.clarification import alternatives
+from detectors import alternatives
 from detectors.clarification.outcome import Outcome
 
 Result = tuple[str | int, Iterable[Outcome]]  # a name, and its stretches of speech as they come
-
-
-@dataclass(frozen=True)
-class Loop:
-    """The models by name, so that they can be loaded wherever the work is done."""
-
-    to: str
-    recogniser: str | None
-    translator: str | None
-    detector: str
-    false_alarms: float | None
-    glossary: Sequence[str] = ()
-
-    @cached_property
-    def conversation(self) -> Conversation:
-        detector = Detector.load(self.detector, false_alarms=self.false_alarms)
-        pipeline = Pipeline(self.to, self.recogniser, self.translator)
-        alternatives.prepare()
-        detector = detector.suited_to(pipeline.recogniser.name)
-        detector.prepare()
-        return Conversation(pipeline, detector, self.glossary)
-
-    def judge(self, turn: Turn) -> Outcome:
-        reply = self.conversation.consider(turn)
-        return Outcome(reply.flags, reply.question)
-
-    def anywhere(self) -> "Loop":
-        """For workers that start in another folder."""
-        names = {field: getattr(self, field) for field in ("recogniser", "translator", "detector")}
-        return replace(
-            self, **{field: abspath(name) if name and exists(name) else name for field, name in names.items()}
-        )
-
-    def __call__(self, audio: Path | Excerpt) -> list[Outcome | InputError]:
-        """An unreadable recording ends its own list, and stops no other."""
-        stream = self.conversation.pipeline.stream(audio)
-        results: list[Outcome | InputError] = []
-        try:
-            results += map(self.judge, stream)
-        except InputError as error:
-            results.append(error)
-        return results
 
 
 def list_recordings(paths: Sequence[Path], manifest: Path | None) -> list[Recording]:
@@ -86,11 +42,12 @@ def of_standard_input(loop: Loop) -> Iterator[Result]:
     # Unbuffered, so that a read gives what has arrived; and apart from sys.stdin, whose lock would block the exit.
     stream = open(sys.stdin.fileno(), "rb", buffering=0, closefd=False)  # noqa: SIM115
     stream.name = "standard input"
+    alternatives.prepare()  # or the first doubtful turn would wait for it
     for number, turn in enumerate(loop.conversation.pipeline.follow(stream), 1):
         yield f"stdin-{number}", [loop.judge(turn)] if turn.words else []
 
 
-def write_results(results: Iterable[Result], as_json: bool, speak: Callable[[str], None] | None) -> bool:
+def print_results(results: Iterable[Result], as_json: bool, speak: Callable[[str], None] | None) -> bool:
     """Whether every recording could be read."""
 
     def spoken(parts: Iterable[Outcome]) -> Iterator[Outcome]:
@@ -104,13 +61,29 @@ def write_results(results: Iterable[Result], as_json: bool, speak: Callable[[str
     for name, parts in results:
         try:
             if as_json:
-                write_json({"id": name, **Outcome.join(spoken(parts)).to_record()})
+                write_json(_record(name, spoken(parts)))
             else:
                 display.show(str(name), spoken(parts), Outcome.join(()).question)
         except InputError as error:
             complain(error)
             all_read = False
     return all_read
+
+
+def save_results(recordings: Sequence[Recording], loop: Loop, ray: str | None, out: Path) -> None:
+    def records(left: list[Recording]) -> Iterator[dict[str, object] | None]:
+        for name, parts in of_recordings(left, loop, ray):
+            try:
+                yield _record(name, parts)
+            except InputError as error:
+                complain(error)
+                yield None
+
+    write_resumably(recordings, (loop.anywhere(), list(map(stamp, loop.model_files))), records, out)
+
+
+def _record(name: str | int, parts: Iterable[Outcome]) -> dict[str, object]:
+    return {"id": name, **Outcome.join(parts).to_record()}
 
 
 def _here(recordings: Sequence[Recording], loop: Loop, bar: "tqdm[None]") -> Iterator[Iterator[Outcome]]:

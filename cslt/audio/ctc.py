@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from cslt.checkpoints import model_folder
+from cslt.errors import naming
 from cslt.parallel import THREADS_PER_WORKER
 from cslt.runtime import open_runtime
 from cslt.values import SAMPLE_RATE, Samples
@@ -19,7 +20,8 @@ SHORTEST = SAMPLE_RATE // 10
 class LetterModel:
     def __init__(self, model: str | Path) -> None:
         folder = model_folder(model)
-        self._runtime = open_runtime((folder / "model.onnx").read_bytes(), THREADS_PER_WORKER)
+        with naming(folder):
+            self._runtime = open_runtime((folder / "model.onnx").read_bytes(), THREADS_PER_WORKER)
         self._ids = {
             key.lower().replace("|", " "): id for key, id in json.loads((folder / "vocab.json").read_bytes()).items()
         }

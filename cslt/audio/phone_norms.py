@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from cslt.audio.forced_alignment import Phone
-from cslt.formats.model_file import ModelFile
+from cslt.model_file import ModelFile
 from cslt.text.lexicon import PHONES
 
 KIND = "phones"

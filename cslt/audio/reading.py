@@ -3,19 +3,16 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import dataclass
 from itertools import chain, groupby, islice
 from pathlib import Path
-from typing import IO, TypeAlias
+from typing import TypeAlias
 
 import av
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cslt.errors import InputError
-from cslt.values import SAMPLE_RATE, Samples, Seconds
-
-File: TypeAlias = str | os.PathLike[str] | IO[bytes]
+from cslt.values import SAMPLE_RATE, Excerpt, File, Samples, Seconds
 
 BLOCK = 5 * SAMPLE_RATE
 RATES = range(1_000, 768_001)
@@ -23,15 +20,6 @@ MOST_CHANNELS = 64
 MOST_GLITCHES = 10  # packets, of about 25 ms each
 WITHOUT_READING_AHEAD = {"probesize": "32", "max_probe_packets": "1", "ignore_length": "1"}
 RUN_UP = 2  # seconds decoded before an excerpt, for the codec to settle
-
-
-@dataclass(frozen=True)
-class Excerpt:
-    """A part of a file, as a manifest's `offset` and `duration` name it."""
-
-    file: File
-    start: Seconds
-    duration: Seconds | None = None
 
 
 Audio: TypeAlias = File | Excerpt | tuple[ArrayLike, int]

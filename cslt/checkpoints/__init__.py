@@ -2,12 +2,16 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+
+import ctranslate2
 
 from cslt.cache import cache_folder
 from cslt.errors import InputError
 from cslt.parallel import THREADS_PER_WORKER, WORKERS
+from cslt.values import Device
 
 
 def model_folder(model: str | Path) -> Path:
@@ -20,18 +24,33 @@ def model_folder(model: str | Path) -> Path:
 
     converted = cache_folder("models") / (_fingerprint(source) if is_local else str(model).replace("/", "--"))
     if not converted.exists():
-        from cslt.checkpoints.conversion import convert, download  # slow to import, and needed once
+        from cslt.checkpoints.conversion import install  # slow to import, and needed once
 
-        convert(source if is_local else download(str(model)), converted, name=str(model))
+        install(str(model), source if is_local else None, converted)
     return converted
 
 
-def load_model(kind: Any, folder: Path, name: str) -> Any:
-    """Start one of CTranslate2's model classes with a replica for each worker; they share the weights."""
+def load_model(kind: Any, folder: Path, name: str, device: Device = "cpu") -> Any:
+    """Start one of CTranslate2's model classes with a replica for each worker; they share the weights.
+
+    A GPU works in int8 too, as the detectors were fitted: T5 overflows in half precision.
+    """
+    if device == "cuda" and not ctranslate2.get_cuda_device_count():
+        raise InputError("cuda: CTranslate2 finds no NVIDIA GPU with a working driver here")
     try:
-        return kind(str(folder), compute_type="int8", inter_threads=WORKERS, intra_threads=THREADS_PER_WORKER)
-    except (RuntimeError, ValueError) as error:
-        raise InputError(f"{name}: cannot load this as a {kind.__name__} model ({error})") from error
+        return kind(str(folder), device, compute_type="int8", inter_threads=WORKERS, intra_threads=THREADS_PER_WORKER)
+    except (RuntimeError, ValueError, MemoryError) as error:
+        remedy = f"; delete {folder} to convert it again" if folder != Path(name).expanduser() else ""
+        raise InputError(f"{name}: cannot load this as a {kind.__name__} model ({error}){remedy}") from error
+
+
+def try_out(device: Device, step: Callable[[], object]) -> None:
+    """CUDA's libraries are looked for only at a model's first step, so take one now."""
+    try:
+        if device == "cuda":
+            step()
+    except RuntimeError as error:
+        raise InputError(f"cuda: {error}") from error
 
 
 def read_vocabulary(folder: Path, side: str = "") -> list[str]:

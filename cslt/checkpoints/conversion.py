@@ -3,15 +3,16 @@
 import pickle
 import shutil
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from huggingface_hub import snapshot_download
+from filelock import FileLock
 from safetensors import SafetensorError
 
 from cslt.checkpoints import gpt2, marian, t5, wav2vec2, whisper
 from cslt.checkpoints.checkpoint import Checkpoint
+from cslt.checkpoints.hub import fetch
 from cslt.checkpoints.layers import Spec
 from cslt.errors import InputError
+from cslt.writing import new_folder
 
 SPECIFIERS = {"gpt2": gpt2.specify, "marian": marian.specify, "t5": t5.specify, "whisper": whisper.specify}
 TOKENISERS = ["tokenizer.json", "*.spm", "*.model"]
@@ -21,41 +22,43 @@ WEIGHTS_BY_PREFERENCE = [
 ]
 
 
-def download(name: str) -> Path:
+def install(name: str, source: Path | None, destination: Path) -> None:
+    """From a folder, or else from the hub. The destination appears whole or not at all.
+
+    Processes take turns, so the second finds the work done, and any draft is that of one which was killed.
+    """
+    with FileLock(destination.parent.with_suffix(".lock")):
+        for draft in destination.parent.glob(".*.partial"):
+            shutil.rmtree(draft, ignore_errors=True)
+        if not destination.exists():
+            source = source or _download(name)
+            with new_folder(destination) as draft:
+                _convert(name, source, draft)
+
+
+def _download(name: str) -> Path:
     for weights in WEIGHTS_BY_PREFERENCE:
-        try:
-            folder = Path(snapshot_download(name, allow_patterns=["*.json", "vocabulary.txt", *TOKENISERS, *weights]))
-        except Exception as error:  # the hub, its HTTP client and the disk each raise their own kinds
-            raise InputError(f"{name}: cannot download this model ({str(error).strip().splitlines()[0]})") from error
+        folder = fetch(name, ["*.json", "vocabulary.txt", *TOKENISERS, *weights])
         if any(any(folder.glob(pattern)) for pattern in weights):
             break
     return folder
 
 
-def convert(source: Path, destination: Path, name: str) -> None:
-    """The destination appears whole or not at all, however many processes race to make it."""
-    with TemporaryDirectory(dir=destination.parent, prefix=".converting-") as scratch:
-        folder = Path(scratch, "model")
-        try:
-            _write(source, folder)
-        except KeyError as error:
-            raise InputError(f"{name}: cannot convert this model (it lacks or does not support {error})") from error
-        except (OSError, ValueError, EOFError, SafetensorError, pickle.UnpicklingError) as error:
-            raise InputError(f"{name}: cannot convert this model ({error})") from error
-        try:
-            folder.rename(destination)
-        except OSError:
-            if not destination.exists():
-                raise
+def _convert(name: str, source: Path, folder: Path) -> None:
+    try:
+        _write(source, folder)
+    except KeyError as error:
+        raise InputError(f"{name}: cannot convert this model (it lacks or does not support {error})") from error
+    except (OSError, ValueError, EOFError, SafetensorError, pickle.UnpicklingError) as error:
+        raise InputError(f"{name}: cannot convert this model ({error})") from error
 
 
 def _write(source: Path, folder: Path) -> None:
     if (source / "model.bin").exists():
-        shutil.copytree(source, folder)
+        shutil.copytree(source, folder, dirs_exist_ok=True)
         return
     checkpoint = Checkpoint(source)
     architecture = checkpoint.config["model_type"]
-    folder.mkdir()
     if architecture == "wav2vec2":
         wav2vec2.write(checkpoint, folder)
     elif architecture in SPECIFIERS:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from cslt.audio.reading import Excerpt
 from cslt.errors import InputError
-from cslt.formats.json_lines import parse_documents
+from cslt.formats.json_lines import JSON_LINES, read_documents
 from cslt.formats.lines import kind_of, read_lines
 from cslt.formats.manifest import Recording, read_manifest
-from cslt.formats.table import read_columns
+from cslt.formats.table import TABLES, read_columns
+from cslt.values import Excerpt
 
 NOT_A_FILE = re.compile(r"^\||\|$|^-$|:\d+$")  # Kaldi's pipes, standard input, and offsets into archives
 
@@ -17,16 +17,17 @@ NOT_A_FILE = re.compile(r"^\||\|$|^-$|:\d+$")  # Kaldi's pipes, standard input, 
 def lists_recordings(path: Path) -> bool:
     if path.is_dir():
         return (path / "wav.scp").exists()
-    if kind_of(path) not in (".json", ".jsonl", ".ndjson"):
-        return kind_of(path) == ".tsv"
-    _, first = next(parse_documents(read_lines(path, keep_blank=True)), ("", None))
+    if kind_of(path) not in JSON_LINES:
+        return kind_of(path) in TABLES
+    _, first = next(read_documents(path), ("", None))
+    first = next(iter(first), None) if isinstance(first, list) else first
     return isinstance(first, dict) and "audio_filepath" in first and "words" not in first
 
 
 def read_recordings(path: Path) -> Iterator[Recording]:
     if path.is_dir():
         return _of_kaldi(path)
-    return _of_common_voice(path) if kind_of(path) == ".tsv" else read_manifest(path)
+    return _of_common_voice(path) if kind_of(path) in TABLES else read_manifest(path)
 
 
 def _of_common_voice(table: Path) -> Iterator[Recording]:
@@ -59,7 +60,7 @@ def _of_kaldi(folder: Path) -> Iterator[Recording]:
 
 def _entries(path: Path) -> dict[str, tuple[str, str]]:
     """By each line's first field: its place, and the rest."""
-    rows = ((place, line.split(maxsplit=1)) for place, line in read_lines(path))
+    rows = ((place, line.split(maxsplit=1)) for place, line in read_lines(path, any_ending=True))
     return {key: (place, "".join(rest).strip()) for place, (key, *rest) in rows}
 
 

@@ -9,19 +9,22 @@ from typing import Any
 from cslt.errors import InputError
 from cslt.formats.lines import read_lines
 
+JSON_LINES = (".jsonl", ".json", ".ndjson")
 SPACE = re.compile(r"\s*")
 
 
 def read_json_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Yield each object with its place in the file."""
-    for place, line in read_lines(path):
-        try:
-            record = json.loads(line)
-        except json.JSONDecodeError as error:
-            raise InputError(f"{place}: not JSON ({error.msg})") from None
-        if not isinstance(record, dict):
-            raise InputError(f"{place}: expected one JSON object on each line")
-        yield place, record
+    """Yield each object with its place in the file. They may also be indented, or in one list."""
+    for place, document in read_documents(path):
+        items = enumerate(document, 1) if isinstance(document, list) else [(0, document)]
+        for number, record in items:
+            if not isinstance(record, dict):
+                raise InputError(f"{place}: expected one JSON object on each line")
+            yield f"{place}, item {number}" if number else place, record
+
+
+def read_documents(path: Path) -> Iterator[tuple[str, object]]:
+    return parse_documents(read_lines(path, keep_blank=True, any_ending=True))
 
 
 def parse_documents(lines: Iterator[tuple[str, str]]) -> Iterator[tuple[str, object]]:
@@ -44,7 +47,9 @@ def _across_lines(place: str, text: str) -> Iterator[tuple[str, object]]:
         try:
             document, stop = decoder.raw_decode(text, start)
         except json.JSONDecodeError as error:
-            raise InputError(f"{name} {int(first) + error.lineno - 1}: not JSON ({error.msg})") from None
+            line = int(first) + error.lineno - 1
+            opened = f", in what begins on line {number}" if line != number else ""
+            raise InputError(f"{name} {line}: not JSON ({error.msg}{opened})") from None
         except (ValueError, RecursionError):
             raise InputError(f"{name} {number}: JSON that is nested too deeply, or has an endless number") from None
         yield f"{name} {number}", document

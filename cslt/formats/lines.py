@@ -4,27 +4,37 @@ import gzip
 import os
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeAlias
 
 from cslt.errors import InputError
+from cslt.writing import STANDARD_STREAM
 
-STANDARD_STREAM = Path("-")
 BLOCK = 2**17  # bytes
 LONGEST_LINE = 2**28
 
+Source: TypeAlias = IO[bytes] | gzip.GzipFile
 
-def read_lines(path: Path, keep_blank: bool = False) -> Iterator[tuple[str, str]]:
-    """Yield each line with its place, such as "dev.jsonl, line 3", for messages about it."""
+
+def read_lines(path: Path, keep_blank: bool = False, any_ending: bool = False) -> Iterator[tuple[str, str]]:
+    """Yield each line with its place, such as "dev.jsonl, line 3", for messages about it.
+
+    With `any_ending`, a lone carriage return ends a line too. In line-aligned files, that would put them out of step.
+    """
     with _opened(path) as file:
-        yield from lines_of(file, name_of(path), keep_blank)
+        yield from lines_of(file, name_of(path), keep_blank, any_ending)
 
 
-def lines_of(file: Iterable[bytes], name: str, keep_blank: bool = False) -> Iterator[tuple[str, str]]:
-    for number, line in enumerate(file, 1):
+def lines_of(file: Source, name: str, keep_blank: bool = False, any_ending: bool = False) -> Iterator[tuple[str, str]]:
+    lines: Iterator[bytes] = iter(partial(file.readline, LONGEST_LINE), b"")
+    for number, line in enumerate(chain.from_iterable(map(bytes.splitlines, lines)) if any_ending else lines, 1):
         place = f"{name}, line {number}"
+        if len(line) == LONGEST_LINE:
+            raise InputError(f"{place}: it is over the limit of {LONGEST_LINE:,} bytes")
         try:
             if "\0" in (text := line.decode("utf-8-sig")):  # as in UTF-16
                 raise UnicodeError
@@ -60,7 +70,7 @@ def stem_of(path: Path) -> str:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[IO[bytes] | gzip.GzipFile]:
+def _opened(path: Path) -> Iterator[Source]:
     try:
         if path == STANDARD_STREAM:
             yield sys.stdin.buffer

@@ -7,9 +7,9 @@ from os.path import expanduser
 from pathlib import Path
 from typing import Any
 
-from cslt.audio.reading import Excerpt
 from cslt.errors import InputError
 from cslt.formats.json_lines import read_json_lines
+from cslt.values import Excerpt
 
 
 @dataclass(frozen=True, slots=True)

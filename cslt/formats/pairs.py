@@ -6,18 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from cslt.errors import InputError
-from cslt.formats.json_lines import read_json_lines
+from cslt.formats.json_lines import JSON_LINES, read_json_lines
 from cslt.formats.lines import kind_of, read_lines
-from cslt.formats.table import read_columns
+from cslt.formats.table import TABLES, read_columns, read_placed_columns
 
 REFERENCE = ("reference", "ref", "text")
 HYPOTHESIS = ("hypothesis", "hyp", "pred_text")
-TABLES, JSON_LINES = {".tsv", ".csv"}, {".jsonl", ".json", ".ndjson"}
 
 
 def read_pairs(paths: Sequence[Path]) -> Iterator[tuple[str, str]]:
     """Files of any other kind come in twos: the references, then their hypotheses."""
-    plain = [path for path in paths if kind_of(path) not in TABLES | JSON_LINES]
+    plain = [path for path in paths if kind_of(path) not in TABLES + JSON_LINES]
     if len(plain) % 2:
         raise InputError(f"{plain[-1]}: pairs come in a .tsv, .csv or .jsonl, or in two files: references, hypotheses")
     for path in paths:
@@ -33,15 +32,16 @@ def read_pairs(paths: Sequence[Path]) -> Iterator[tuple[str, str]]:
 def read_texts(path: Path) -> Iterator[tuple[str, str]]:
     """Each line of a text file, blank ones too, or each reference in a file of pairs; with its place."""
     if kind_of(path) in TABLES:
-        return ((f"{path}, row {row}", text) for row, [text] in enumerate(read_columns(path, REFERENCE), 1))
+        return ((place, text) for place, [text] in read_placed_columns(path, REFERENCE))
     if kind_of(path) in JSON_LINES:
         return ((place, _field(row, REFERENCE, place)) for place, row in read_json_lines(path))
     return read_lines(path, keep_blank=True)
 
 
 def _field(row: dict[str, Any], names: Sequence[str], place: str) -> str:
+    fields = {name.lower(): value for name, value in row.items()}
     for name in names:
-        if isinstance(value := row.get(name), str | int | float):
+        if isinstance(value := fields.get(name), str | int | float):
             return str(value)
     raise InputError(f"{place}: no text under {' or '.join(names)}")
 

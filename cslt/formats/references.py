@@ -5,12 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from cslt.errors import InputError
+from cslt.formats.json_lines import JSON_LINES
 from cslt.formats.lines import kind_of, read_lines, stem_of
 from cslt.formats.stm import Stm
 from cslt.formats.transcripts import read_transcripts
 from cslt.values import Transcript
 
-IN_A_FOLDER = (".json", ".jsonl", ".ndjson", ".ctm", ".stm")
+IN_A_FOLDER = (*JSON_LINES, ".ctm", ".stm")
 
 
 def read_with_references(paths: Sequence[Path]) -> Iterator[Transcript]:

@@ -28,7 +28,7 @@ class Stm:
     def __init__(self, paths: Sequence[Path]) -> None:
         self._name = " or ".join(map(str, paths))
         self._lines: dict[str, dict[str, list[Line]]] = {}
-        for place, line in (each for path in paths for each in read_lines(path)):
+        for place, line in (each for path in paths for each in read_lines(path, any_ending=True)):
             if not line.lstrip().startswith(COMMENT):
                 try:
                     recording, channel, speaker, start, end, *text = line.split()

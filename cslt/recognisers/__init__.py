@@ -8,7 +8,7 @@ from typing import Protocol, TypeAlias
 from cslt.plugins import Plugin
 from cslt.recognisers.sphinx import Sphinx
 from cslt.recognisers.whisper import Whisper
-from cslt.values import Clip, Samples, Segment, Word
+from cslt.values import Clip, Device, Samples, Segment, Word
 
 DEFAULT_RECOGNISER = "openai/whisper-base.en"
 BUILT_IN = {"sphinx": Sphinx}  # any other name is a Whisper's
@@ -40,11 +40,11 @@ class PluggedRecogniser(Plugin):
         return Segment(tuple(_place(word, clip) for word in words if word.text.strip()), clip=clip)
 
 
-def load_recogniser(recogniser: AnyRecogniser | None) -> BatchRecogniser:
+def load_recogniser(recogniser: AnyRecogniser | None, device: Device = "cpu") -> BatchRecogniser:
     if isinstance(recogniser, str) and recogniser in BUILT_IN:
         recogniser = BUILT_IN[recogniser]()
     if recogniser is None or isinstance(recogniser, str | Path):
-        return Whisper(recogniser or DEFAULT_RECOGNISER)
+        return Whisper(recogniser or DEFAULT_RECOGNISER, device)
     return recogniser if isinstance(recogniser, Whisper) else PluggedRecogniser(recogniser, "recognise")
 
 

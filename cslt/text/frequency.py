@@ -14,12 +14,17 @@ def zipf(text: str) -> float:
     return zipf_frequency(text, "en")
 
 
+def frequencies() -> dict[str, float]:
+    return get_frequency_dict("en", "best")  # as `zipf_frequency` asks for it, so that it is read only once
+
+
 @cache
 def common_words(count: int) -> dict[str, float]:
     """The commonest words in the lexicon, each with its share of running text."""
+    pronounced = lexicon()
     known = (
         (word, share)
-        for word, share in get_frequency_dict("en").items()
-        if word in lexicon() and word.replace("'", "").isalpha() and word not in FILLERS
+        for word, share in frequencies().items()
+        if word in pronounced and word.replace("'", "").isalpha() and word not in FILLERS
     )
     return dict(islice(known, count))

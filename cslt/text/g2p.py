@@ -9,7 +9,7 @@ from string import ascii_lowercase
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from cslt.formats.model_file import ModelFile
+from cslt.model_file import ModelFile
 from cslt.text.lexicon import Pronunciation
 
 KIND = "g2p"

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import TypeAlias
 
@@ -20,8 +21,10 @@ def lexicon() -> dict[str, tuple[Pronunciation, ...]]:
     entries: dict[str, tuple[Pronunciation, ...]] = {}
     for line in Path(get_model_path("en-us/cmudict-en-us.dict")).read_text("utf-8").splitlines():
         entry, _, phones = line.partition(" ")
-        word = without_variant(entry)
-        entries[word] = (*entries.get(word, ()), phones)
+        if entry.endswith(")"):
+            entries[without_variant(entry)] += (phones,)
+        else:
+            entries[entry] = (phones,)
     return entries
 
 
@@ -40,4 +43,4 @@ def is_homophone(word: str) -> bool:
 
 @cache
 def _words_pronounced() -> Counter[Pronunciation]:
-    return Counter(phones for variants in lexicon().values() for phones in variants)
+    return Counter(chain.from_iterable(lexicon().values()))

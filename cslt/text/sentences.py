@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from cslt.values import Word
+
 LONGEST_SENTENCE = 40  # words; past this, small translators begin to leave clauses out
 
 ENDING = re.compile(r"[.?!\u2026][\"'\u201d\u2019)\]]*$")
@@ -21,6 +23,10 @@ def sentences(words: Sequence[str]) -> Iterator[range]:
         if stop == len(words) or _ends_sentence(words[stop - 1], words[stop]):
             yield from _clauses(words, range(start, stop))
             start = stop
+
+
+def opens_sentence(words: Sequence[Word], index: int) -> bool:
+    return not index or bool(ENDING.search(words[index - 1].text))
 
 
 def _ends_sentence(word: str, following: str) -> bool:

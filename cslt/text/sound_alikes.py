@@ -4,13 +4,15 @@ The sentence is searched as one string of phones, so a match may begin or end in
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from math import log
 from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
-from cslt.text.phones import Costs, Phones, as_array, encode, extend, phones_of, start_table
+from cslt.text.lexicon import lexicon
+from cslt.text.phones import Costs, Phones, as_array, encode_all, extend, phones_of, start_table
 from cslt.text.pronunciation import pronunciations
 
 LONGEST = 16  # phones in a word
@@ -41,16 +43,14 @@ class _Tree(NamedTuple):
 
 class SoundAlikes:
     def __init__(self, frequencies: Mapping[str, float], costs: Costs) -> None:
-        entries = sorted(
-            (phones, word)
-            for word in frequencies
-            for phones in map(encode, pronunciations(word))
-            if len(phones) <= LONGEST
-        )
-        self._words = [word for _, word in entries]
+        known = lexicon()
+        variants = {word: known.get(word) or pronunciations(word) for word in sorted(frequencies)}
+        words, sounds = [word for word, own in variants.items() for _ in own], encode_all(chain(*variants.values()))
+        order = [index for index in sorted(range(len(words)), key=sounds.__getitem__) if len(sounds[index]) <= LONGEST]
+        self._words = [words[index] for index in order]
         self._frequencies, self._costs = frequencies, costs
         rarity = -RARITY_WEIGHT * np.log([frequencies[word] for word in self._words], dtype=np.float32)
-        self._tree = _plant([phones for phones, _ in entries], rarity)
+        self._tree = _plant([sounds[index] for index in order], rarity)
 
     def search(self, said: Sequence[str]) -> Iterator[SoundAlike]:
         """A run's own words are among its matches, if they are in the vocabulary."""

@@ -19,6 +19,11 @@ def plain(text: str) -> str:
     return " ".join(tokenise(text))
 
 
+def run_together(text: str) -> str:
+    """One token, even for "check-in"."""
+    return "".join(tokenise(text))
+
+
 def without_punctuation(text: str) -> str:
     """At its ends. Case is kept."""
     return text.strip(PUNCTUATION) or text

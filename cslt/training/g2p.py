@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
-from cslt.formats.model_file import ModelFile
+from cslt.model_file import ModelFile
 from cslt.recipes import DataFolders, Recipe, Settings
 from cslt.text.g2p import KIND, LETTERS, GraphemeToPhoneme, windows
 from cslt.text.letter_alignment import align_letters

@@ -7,7 +7,7 @@ from typing import Protocol, TypeAlias
 from cslt.plugins import Plugin
 from cslt.translators.neural import NeuralTranslator
 from cslt.translators.prompts import T5_LANGUAGES
-from cslt.values import TargetWord
+from cslt.values import Device, TargetWord
 
 
 class Translator(Protocol):
@@ -32,9 +32,9 @@ class PluggedTranslator(Plugin):
         return [list(map(TargetWord, result.split()) if isinstance(result, str) else result) for result in results]
 
 
-def load_translator(translator: AnyTranslator | None, to: str) -> BatchTranslator:
+def load_translator(translator: AnyTranslator | None, to: str, device: Device = "cpu") -> BatchTranslator:
     if translator is None:
         translator = "google-t5/t5-small" if to in T5_LANGUAGES else f"Helsinki-NLP/opus-mt-en-{to}"
     if isinstance(translator, str | Path):
-        return NeuralTranslator(translator, to)
+        return NeuralTranslator(translator, to, device)
     return translator if isinstance(translator, NeuralTranslator) else PluggedTranslator(translator, "translate")

@@ -8,12 +8,12 @@ from typing import Any
 import ctranslate2
 import numpy as np
 
-from cslt.checkpoints import load_model, model_folder, read_vocabulary
+from cslt.checkpoints import load_model, model_folder, read_vocabulary, try_out
 from cslt.errors import InputError
 from cslt.text.repetition import longest_repeat
 from cslt.translators.prompts import prompt_for
 from cslt.translators.subwords import load_subwords
-from cslt.values import TargetWord
+from cslt.values import Device, TargetWord
 
 BEAM = 2
 BATCH_TOKENS = 512
@@ -22,10 +22,10 @@ SHARE_OF_STRONGEST = 0.5  # the attention that makes a word a source, against th
 
 
 class NeuralTranslator:
-    def __init__(self, model: str | Path, to: str) -> None:
+    def __init__(self, model: str | Path, to: str, device: Device = "cpu") -> None:
         self.name = str(model)
         folder = model_folder(model)
-        self._model = load_model(ctranslate2.Translator, folder, self.name)
+        self._model = load_model(ctranslate2.Translator, folder, self.name, device)
         self._subwords = load_subwords(folder)
         vocabulary = set(read_vocabulary(folder, "source"))
         try:
@@ -35,6 +35,7 @@ class NeuralTranslator:
         # Models from Marian and fairseq add the end of the source themselves; those from OpenNMT want none.
         adds_its_own = json.loads((folder / "config.json").read_bytes()).get("add_source_eos")
         self._ending = [] if adds_its_own or "<blank>" in vocabulary else ["</s>"]
+        try_out(device, lambda: self.translate("Yes."))
 
     def translate(self, sentence: str) -> list[TargetWord]:
         return self.translate_batch([sentence])[0]

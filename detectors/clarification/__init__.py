@@ -1,1 +1,1 @@
-"""What a flagged span might have been, whether to ask the speaker, and what to do with the answer."""
+"""Whether to ask the speaker about a flagged span, how, and what to do with the answer."""

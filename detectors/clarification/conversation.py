@@ -9,11 +9,11 @@ from cslt.text.frequency import zipf
 from cslt.text.tokens import tokenise, without_punctuation
 from cslt.translators.segments import translate_segments, translate_texts
 from cslt.values import text_of
-from detectors.clarification.glossary import Glossary
 from detectors.clarification.outcome import Outcome, Question
 from detectors.clarification.questions import WORTH_ASKING, choose_question
 from detectors.clarification.splicing import as_name, part_answered, said_again, spliced_segments, typed
 from detectors.detector import Detector
+from detectors.glossary import Glossary
 
 if TYPE_CHECKING:
     from cslt import Pipeline
@@ -37,7 +37,8 @@ class Conversation:
     def __init__(
         self, pipeline: "Pipeline", detector: Detector, glossary: Iterable[str] = (), worth_asking: float = WORTH_ASKING
     ) -> None:
-        self.pipeline, self._detector, self._worth_asking = pipeline, detector, worth_asking
+        self.pipeline = pipeline.previewed_by(detector.anticipate)
+        self._detector, self._worth_asking = detector, worth_asking
         self.glossary = Glossary.of(glossary)
         self.reply: Reply | None = None  # the latest
 
@@ -53,9 +54,8 @@ class Conversation:
 
     def answer(self, text: str | None = None, *, choice: int | None = None, audio: "Audio | None" = None) -> Reply:
         """Answer the question with typed text, with a position in its `choices`, or with new speech."""
-        if not (self.reply and (question := self.reply.question)):
-            raise InputError("there is no question to answer")
-        return self.take(self.reply.turn, question, question.text_of(choice, text), audio)
+        turn, question = (self.reply.turn, self.reply.question) if self.reply else (Turn(()), None)
+        return self.take(turn, question, text, choice=choice, audio=audio)
 
     def correct(
         self, turn: Turn, first: int, last: int, text: str | None = None, *, audio: "Audio | None" = None
@@ -63,10 +63,21 @@ class Conversation:
         """Replace the words from `first` to `last` inclusive, though nobody asked about them."""
         if not 0 <= first <= last < len(turn.words):
             raise InputError(f"the turn has {len(turn.words)} words, so it has none from {first} to {last}")
-        return self.take(turn, Question("repetition", "", first, last), text, audio)
+        return self.take(turn, Question("repetition", "", first, last), text, audio=audio)
 
-    def take(self, turn: Turn, question: Question, text: str | None, audio: "Audio | None") -> Reply:
+    def take(
+        self,
+        turn: Turn,
+        question: Question | None,
+        text: str | None = None,
+        *,
+        choice: int | None = None,
+        audio: "Audio | None" = None,
+    ) -> Reply:
         """As `answer`, for a turn and a question that were kept elsewhere."""
+        if not question:
+            raise InputError("there is no question to answer")
+        text = question.text_of(choice, text)
         if (text is None) == (audio is None):
             raise InputError("an answer is a text, a choice or some speech, and only one of them")
         if text and len(text) > LONGEST_ANSWER:

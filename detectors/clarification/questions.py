@@ -7,15 +7,14 @@ from typing import NamedTuple, TypeAlias
 from rapidfuzz.distance import Indel
 
 from cslt import Word
-from cslt.text.lexicon import lexicon
 from cslt.text.sentences import sentences
 from cslt.text.tokens import plain, tokenise, without_punctuation
 from cslt.values import text_of
-from detectors.clarification.alternatives import alternatives
-from detectors.clarification.glossary import Glossary
+from detectors.alternatives import alternatives
 from detectors.clarification.outcome import SAY_IT_AGAIN, SAY_IT_IN_ENGLISH, Question
-from detectors.clarification.splicing import opens_sentence, spliced
+from detectors.clarification.splicing import is_like_a_name, spliced
 from detectors.flags import Flags, Span
+from detectors.glossary import Glossary
 
 LONGEST = 4  # words asked about
 WORTH_INCLUDING = 0.03  # the `p_error` of a neighbour
@@ -80,7 +79,7 @@ def part_to_ask(doubts: Sequence[float], span: range, worth_including: float) ->
 
 def _part_for(words: Sequence[Word], flags: Flags, span: range) -> range:
     """A name is asked about alone, so that it can be spelled."""
-    if len(span) <= LONGEST and all(_is_like_a_name(words, index) for index in span):
+    if len(span) <= LONGEST and all(is_like_a_name(words, index) for index in span):
         return span
     return part_to_ask([word.p_error for word in flags.words], span, WORTH_INCLUDING)
 
@@ -120,7 +119,7 @@ def _phrased(words: Sequence[Word], flags: Flags, part: range, glossary: Glossar
     heard, others = quote(part.start, part.stop), alternatives(words, flags, core, glossary)
     choices = (*(reading(other.text) for other in others), heard)
     about = part[0], part[-1], choices, (core[0], core[-1])
-    is_name = all(_is_like_a_name(words, index) for index in part)
+    is_name = all(is_like_a_name(words, index) for index in part)
     is_likely = not is_name and sum(other.probability for other in others) >= WORTH_OFFERING
     if is_likely or (others and others[0].has_term):
         return Question("choice", f'Did you say "{choices[0]}" or "{heard}"?', *about)
@@ -129,9 +128,3 @@ def _phrased(words: Sequence[Word], flags: Flags, part: range, glossary: Glossar
     before, after = quote(part.start - CONTEXT, part.start), quote(part.stop, part.stop + CONTEXT)
     which = f'the part after "{before}"' if before else f'the part before "{after}"' if after else "that"
     return Question("repetition", f'I heard "{heard}". Please say {which} again.', *about)
-
-
-def _is_like_a_name(words: Sequence[Word], index: int) -> bool:
-    text = without_punctuation(words[index].text)
-    is_ordinary = opens_sentence(words, index) and text.lower() in lexicon()
-    return text[:1].isupper() and text.partition("'")[0] != "I" and not is_ordinary

@@ -9,7 +9,7 @@ import numpy as np
 from cslt import Segment, Turn, Word
 from cslt.text.lexicon import lexicon
 from cslt.text.phones import distances, phones_of, phonetic_costs
-from cslt.text.sentences import ENDING
+from cslt.text.sentences import opens_sentence
 from cslt.text.tokens import PUNCTUATION, tokenise, without_punctuation
 from cslt.values import text_of
 
@@ -33,10 +33,6 @@ def spliced(words: Sequence[Word], part: range, answer: Sequence[Word]) -> tuple
     times = _shared_out(old[0].start, old[-1].end, texts)
     new = (replace(word, text=texts[i], start=times[i], end=times[i + 1]) for i, word in enumerate(answer))
     return (*before, *new, *after)
-
-
-def opens_sentence(words: Sequence[Word], index: int) -> bool:
-    return not index or bool(ENDING.search(words[index - 1].text))
 
 
 def spliced_segments(turn: Turn, part: range, answer: Sequence[Word]) -> list[Segment]:
@@ -84,14 +80,20 @@ def said_again(words: Sequence[Word], part: range, speech: Sequence[Word]) -> li
         return [replace(word, is_confirmed=True) for word in words[part.start : part.stop]]
     answer = list(speech[start:stop])
     answer[-1] = replace(answer[-1], text=answer[-1].text.rstrip(PUNCTUATION))
-    if not start and _is_capital_only_by_place(answer[0].text):
+    if not start and answer[0].text.istitle() and not (_is_i(answer[0].text) or is_like_a_name(answer, 0)):
         answer[0] = replace(answer[0], text=answer[0].text.lower())
     return answer
 
 
-def _is_capital_only_by_place(text: str) -> bool:
-    word = without_punctuation(text)
-    return word.istitle() and word.partition("'")[0] != "I" and word.lower() in lexicon()
+def is_like_a_name(words: Sequence[Word], index: int) -> bool:
+    """It has a capital that neither its place nor the word "I" explains."""
+    text = without_punctuation(words[index].text)
+    is_ordinary = opens_sentence(words, index) and text.lower() in lexicon()
+    return text[:1].isupper() and not _is_i(text) and not is_ordinary
+
+
+def _is_i(text: str) -> bool:
+    return without_punctuation(text).partition("'")[0] == "I"
 
 
 def _shared_out(start: float | None, end: float | None, texts: Sequence[str]) -> list[float | None]:

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from cslt import Segment
-from detectors.evidence.columns import Columns
+from detectors.columns import Columns
 from prosody import BoundaryModel, find_boundaries
 from prosody.features import EXTENDED
 

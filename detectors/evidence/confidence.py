@@ -1,7 +1,7 @@
 """The recogniser's own confidence in each word and in the utterance around it."""
 
 from cslt import Segment
-from detectors.evidence.columns import Columns, floats, known_mean, logit
+from detectors.columns import Columns, floats, known_mean, logit
 
 
 def measure(segment: Segment) -> Columns:

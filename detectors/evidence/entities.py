@@ -1,7 +1,7 @@
 """The chance that each word is part of a name: names are what recognisers most often lack."""
 
 from cslt import Segment
-from detectors.evidence.columns import Columns, logit
+from detectors.columns import Columns, logit
 from detectors.tagging import p_names
 
 

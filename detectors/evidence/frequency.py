@@ -2,10 +2,14 @@
 
 from cslt import Segment
 from cslt.text.frequency import zipf
-from cslt.text.tokens import tokenise
-from detectors.evidence.columns import Columns, floats
+from cslt.text.tokens import plain
+from detectors.columns import Columns, floats
+
+
+def prepare() -> None:
+    zipf("a")
 
 
 def measure(segment: Segment) -> Columns:
-    frequencies = floats(zipf(" ".join(tokenise(word.text))) for word in segment.words)
+    frequencies = floats(zipf(plain(word.text)) for word in segment.words)
     return {"zipf": frequencies, "utterance": frequencies.mean()}

@@ -1,24 +1,23 @@
 """Whether each word makes sense after those before it, by a neural language model that never heard the sound."""
 
-from functools import cache
-
 import numpy as np
 
 from cslt import Segment
+from cslt.parallel import shared
 from cslt.text.frequency import zipf
 from cslt.text.neural_language_model import NeuralLanguageModel
-from cslt.text.tokens import tokenise
-from detectors.evidence.columns import Columns, floats
+from cslt.text.tokens import plain
+from detectors.columns import Columns, floats
 
 
-@cache
+@shared(latest=1)
 def prepare() -> NeuralLanguageModel:
     return NeuralLanguageModel("distilbert/distilgpt2")
 
 
 def measure(segment: Segment) -> Columns:
     log_probability, regret = np.transpose(list(prepare().score([word.text for word in segment.words])))
-    over_frequency = log_probability - np.log(10) * floats(zipf(" ".join(tokenise(w.text))) - 9 for w in segment.words)
+    over_frequency = log_probability - np.log(10) * floats(zipf(plain(w.text)) - 9 for w in segment.words)
     return {
         "word": log_probability,
         "over_frequency": over_frequency,

@@ -1,17 +1,16 @@
 """How far each word's phones are from those of a decoding into word pieces, which no vocabulary limits."""
 
-from functools import cache
-
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from cslt import Segment
 from cslt.audio.graphones import GraphoneDecoder
+from cslt.parallel import shared
 from cslt.text.pronunciation import pronunciations, spoken_words
-from detectors.evidence.columns import Columns
+from detectors.columns import Columns
 
 
-@cache
+@shared(latest=1)
 def prepare() -> GraphoneDecoder:
     return GraphoneDecoder()
 

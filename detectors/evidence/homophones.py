@@ -3,7 +3,11 @@
 from cslt import Segment
 from cslt.text.lexicon import is_homophone, lexicon
 from cslt.text.pronunciation import spoken_words
-from detectors.evidence.columns import Columns
+from detectors.columns import Columns
+
+
+def prepare() -> None:
+    is_homophone("a")  # reads the lexicon, while the large models load
 
 
 def measure(segment: Segment) -> Columns:

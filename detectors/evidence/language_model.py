@@ -6,7 +6,7 @@ from cslt import Segment
 from cslt.text.language_model import english
 from cslt.text.tokens import tokenise_words
 from cslt.text.trigram import START
-from detectors.evidence.columns import Columns, floats, known_mean
+from detectors.columns import Columns, floats, known_mean
 
 
 def measure(segment: Segment) -> Columns:

@@ -1,7 +1,7 @@
 """Each word's part of speech."""
 
 from cslt import Segment
-from detectors.evidence.columns import Columns
+from detectors.columns import Columns
 from detectors.tagging import parts_of_speech
 
 TAGS = ("ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN", "SCONJ", "VERB")

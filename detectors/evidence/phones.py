@@ -3,7 +3,7 @@
 from cslt import Segment
 from cslt.audio.forced_alignment import AlignedWord, align_words
 from cslt.audio.phone_norms import shipped_norms
-from detectors.evidence.columns import Columns, by_column, known_mean
+from detectors.columns import Columns, by_column, known_mean
 
 
 def measure(segment: Segment) -> Columns:

@@ -4,7 +4,7 @@ import numpy as np
 
 from cslt import Segment
 from cslt.recognisers.whisper.scoring import WhisperScorer
-from detectors.evidence.columns import Columns, floats, known_mean, logit
+from detectors.columns import Columns, floats, known_mean, logit
 
 
 def rescore(segment: Segment, scorer: WhisperScorer) -> Columns:

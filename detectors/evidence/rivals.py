@@ -5,8 +5,8 @@ from rapidfuzz.distance import Levenshtein
 
 from cslt import Segment, Word
 from cslt.text.frequency import zipf
-from cslt.text.tokens import tokenise
-from detectors.evidence.columns import Columns, by_column, logit
+from cslt.text.tokens import plain
+from detectors.columns import Columns, by_column, logit
 
 
 def measure(segment: Segment) -> Columns:
@@ -17,7 +17,7 @@ def measure(segment: Segment) -> Columns:
 
 
 def _of_word(word: Word) -> dict[str, float]:
-    own = " ".join(tokenise(word.text))
+    own = plain(word.text)
     # A rival that only adds a word beside this one is no doubt about this one.
     replacing = [rival for rival in word.rivals or () if own not in rival.text.split()]
     adding = [rival for rival in word.rivals or () if own in rival.text.split()]

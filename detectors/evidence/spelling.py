@@ -2,7 +2,7 @@
 
 from cslt import Segment
 from cslt.text.tokens import tokenise
-from detectors.evidence.columns import Columns, by_column
+from detectors.columns import Columns, by_column
 
 BARELY_SAID = frozenset({"a", "an", "and", "in", "is", "the", "was"})
 

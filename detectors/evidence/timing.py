@@ -3,7 +3,7 @@
 import numpy as np
 
 from cslt import Segment
-from detectors.evidence.columns import Columns, floats, known_mean
+from detectors.columns import Columns, floats, known_mean
 
 SHORTEST = 0.02  # seconds
 

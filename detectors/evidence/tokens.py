@@ -3,7 +3,7 @@
 import numpy as np
 
 from cslt import Segment
-from detectors.evidence.columns import Columns, floats, logit
+from detectors.columns import Columns, floats, logit
 
 
 def measure(segment: Segment) -> Columns:

@@ -3,7 +3,7 @@
 from functools import cache
 
 from cslt import Segment
-from detectors.evidence.columns import Columns, known_mean, logit
+from detectors.columns import Columns, known_mean, logit
 from detectors.session import SHIPPED, Session, open_session, transcript_inputs
 
 

@@ -5,7 +5,7 @@ from statistics import fmean
 import numpy as np
 
 from cslt import Segment
-from detectors.evidence.columns import Columns, floats, known_mean, logit
+from detectors.columns import Columns, floats, known_mean, logit
 from detectors.translation_confidence import p_mistranslated
 
 

@@ -1,28 +1,33 @@
 """A second opinion from a model that hears only letters, with no language model to talk it into a word."""
 
-from functools import cache
-
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from cslt import Segment
 from cslt.audio.ctc import LetterModel, align_spellings
+from cslt.parallel import shared
 from cslt.text.pronunciation import spoken_words
-from detectors.evidence.columns import Columns, by_column, known_mean
+from cslt.values import Clip
+from detectors.columns import Columns, by_column, known_mean
 
 MODEL = "facebook/wav2vec2-base-960h"
 
 
-@cache
+@shared(latest=1)
 def prepare() -> LetterModel:
     return LetterModel(MODEL)
+
+
+@shared(latest=2)
+def hear(clip: Clip) -> np.ndarray:
+    return prepare().log_probabilities(clip.samples)
 
 
 def measure(segment: Segment) -> Columns:
     if not segment.clip:
         return {}
     model, spellings = prepare(), [" ".join(spoken_words(word.text)) for word in segment.words]
-    scores = model.log_probabilities(segment.clip.samples)
+    scores = hear(segment.clip)
     aligned = align_spellings(scores, [model.encode(spelling) for spelling in spellings], model.space)
     if aligned is None:
         return {}

@@ -1,16 +1,20 @@
 """A second opinion from a Whisper three times the recogniser's size."""
 
-from functools import cache
-
 from cslt import Segment
+from cslt.parallel import shared
 from cslt.recognisers.whisper.scoring import WhisperScorer
-from detectors.evidence.columns import Columns
+from cslt.values import Clip
+from detectors.columns import Columns
 from detectors.evidence.rescoring import rescore
 
 
-@cache
+@shared(latest=1)
 def prepare() -> WhisperScorer:
     return WhisperScorer("openai/whisper-small")
+
+
+def hear(clip: Clip) -> object:
+    return prepare().hear(clip)
 
 
 def measure(segment: Segment) -> Columns:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from cslt import InputError
-from cslt.formats.model_file import ModelFile
+from cslt.model_file import ModelFile
 from cslt.recipes import DataFolders, Recipe
 from detectors.evidence.boundaries import raw_rows, with_posteriors
 from detectors.training.gathering import Heard, gather

@@ -9,13 +9,13 @@ from zlib import crc32
 
 from cslt import InputError, Pipeline, Rival, Segment, Word
 from cslt.audio.degrading import degrade
-from cslt.audio.reading import Excerpt, read_samples
+from cslt.audio.reading import read_samples
 from cslt.cache import remembered
 from cslt.formats.corpora import read_recordings
 from cslt.formats.manifest import Recording
 from cslt.parallel import process_map
 from cslt.text.alignment import Errors, find_errors
-from cslt.values import SAMPLE_RATE, Clip, Samples
+from cslt.values import SAMPLE_RATE, Clip, Excerpt, Samples
 
 ONE_CORE_EACH = {"sphinx"}  # holds the interpreter's lock, so only processes can share the work
 

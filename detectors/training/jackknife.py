@@ -6,13 +6,12 @@ from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from wordfreq import get_frequency_dict
-
 from cslt import Pipeline, Segment
 from cslt.parallel import process_map
 from cslt.recipes import DataFolders
 from cslt.recognisers.sphinx import Sphinx
 from cslt.text.arpa import write_trigram
+from cslt.text.frequency import frequencies
 from cslt.text.lexicon import lexicon
 from cslt.text.pronunciation import spoken_words
 from detectors.training.corpus import Example, Take, listen, remembered_examples
@@ -44,11 +43,11 @@ def fold_vocabulary(own: Sentences, others: Sentences) -> dict[str, float]:
     """Words with their prior frequencies, less the fold's singletons: those said once there, and nowhere else."""
     elsewhere = set(chain.from_iterable(others))
     singletons = {word for word, count in Counter(chain.from_iterable(own)).items() if count == 1} - elsewhere
-    frequencies = get_frequency_dict("en")
+    shares = frequencies()
     return {
-        word: frequencies.get(word, 0)
+        word: shares.get(word, 0)
         for word in lexicon()
-        if word not in singletons and (word in elsewhere or frequencies.get(word, 0) >= RAREST_WORD)
+        if word not in singletons and (word in elsewhere or shares.get(word, 0) >= RAREST_WORD)
     }
 
 

@@ -16,7 +16,7 @@ Saved = dict[str, list[float]]
 
 def measure_examples(examples: Sequence[Example], sources: Sequence[str]) -> list[list[Measured]]:
     """The evidence for each segment of each example."""
-    slow = [source for source in sources if SOURCES[source].needs == "audio" or SOURCES[source].is_neural]
+    slow = [source for source in sources if SOURCES[source].is_slow]
     quick = [source for source in sources if source not in slow]
     jobs = [(example, source) for example in examples for source in slow]
     saved = iter(remembered("measuring", jobs, _key, _measure_jobs))

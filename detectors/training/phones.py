@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from cslt.audio.phone_norms import KIND, PhoneNorms
-from cslt.formats.model_file import ModelFile
+from cslt.model_file import ModelFile
 from cslt.recipes import DataFolders, Recipe, Settings
 from detectors.training.recipe import CorpusSettings
 from detectors.training.references import align_references

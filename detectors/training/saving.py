@@ -8,6 +8,7 @@ from onnx import ModelProto
 from onnx.helper import set_model_props
 from scipy.stats import binom
 
+from cslt.model_file import sealed
 from detectors import metrics
 from detectors.card import Card
 from detectors.training.labelled import Labelled
@@ -45,7 +46,7 @@ def describe(
 
 def to_bytes(model: ModelProto, card: Card) -> bytes:
     set_model_props(model, card.to_metadata())
-    return bytes(model.SerializeToString())
+    return sealed(model.SerializeToString())
 
 
 def default_threshold(peaks: Sequence[float], share: float) -> float:

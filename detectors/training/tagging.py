@@ -10,7 +10,7 @@ from pydantic import PositiveInt
 
 from cslt.cache import remembered
 from cslt.recipes import DataFolders, Recipe, Settings
-from cslt.text.tokens import tokenise
+from cslt.text.tokens import run_together
 from detectors import metrics
 from detectors.maxent import Features, Maxent
 from detectors.tagging import ENTITIES, NAME, TAGGER, lexical_context, parts_of_speech, tagged_context
@@ -82,7 +82,7 @@ def _split(
     labels = remembered(f"labelling with {teacher}", texts, str, teach)
     sentences = [(text.split(), each) for text, each in zip(texts, labels, strict=True)]
     fitted = [sentence for index, sentence in enumerate(sentences) if index % HELD_OUT]
-    plain = [(["".join(tokenise(word)) for word in words], each) for words, each in fitted[::3]]
+    plain = [([run_together(word) for word in words], each) for words, each in fitted[::3]]
     return fitted + plain, sentences[::HELD_OUT]
 
 

@@ -8,7 +8,7 @@ from pydantic import PositiveInt
 from cslt import Segment, Word
 from cslt.formats.table import read_columns
 from cslt.recipes import DataFolders, Recipe, Settings
-from cslt.text.tokens import tokenise
+from cslt.text.tokens import run_together
 from detectors import metrics
 from detectors.maxent import Features, Maxent
 from detectors.training.maxent import fit_maxent
@@ -54,9 +54,9 @@ def _labelled(corpora: Sequence[PairSettings], translator: str, data: DataFolder
         sources = [Segment(tuple(map(Word, english.split()))) for english, _ in pairs]
         for segment, (_, reference) in zip(translated(sources, translator, corpus.to), pairs, strict=True):
             assert segment.translation
-            words = ["".join(tokenise(word.text)) for word in segment.translation.words]
+            words = [run_together(word.text) for word in segment.translation.words]
             judged = [position for position, word in enumerate(words) if word]
-            human = [plain for word in reference.split() if (plain := "".join(tokenise(word)))]
+            human = [plain for word in reference.split() if (plain := run_together(word))]
             wrong += mistranslated([words[position] for position in judged], human)
             features += map(target_features(segment).__getitem__, judged)
     return features, np.array(wrong)

@@ -1,17 +1,14 @@
 """Add noise to a block of a corpus: the unit of work that is handed to another process or machine."""
 
 import json
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import accumulate
 from typing import NamedTuple
 
 from cslt import InputError
 from simulators.noise.lines import Noise, Noised
+from simulators.noise.tables import Table
 from simulators.simulator import Simulator
-
-ALIGNMENT = re.compile(r" *(?:[0-9]{1,9}-[0-9]{1,9}(?: +|$))+")  # as in "0-0 1-2": source word, target word
 
 
 class Block(NamedTuple):
@@ -33,29 +30,27 @@ class BlockNoiser:
     simulator: Simulator
     noise: Noise
     name: str  # of the source, for messages
-    column: int | None = None  # in a TSV
+    table: Table | None = None
     with_edits: bool = False
 
     def __call__(self, block: Block) -> Result:
         lines = decode_lines(block, self.name)
         if block.epoch is None:
             return Result(block.data, b"", len(lines), 0, 0)
-        noised, noise, column, epoch = self.simulator.noised, self.noise, self.column, block.epoch
+        noised, noise, table, epoch = self.simulator.noised, self.noise, self.table, block.epoch
         written, edits, words, errors = [], [], 0, 0
         for number, line in enumerate(lines, block.first):
             if not line or line.isspace():
                 written.append(line)
                 continue
             text = line.removesuffix("\r")
-            cells = None if column is None else text.split("\t")
-            try:
-                result = noised(cells[column or 0] if cells else text, number, epoch, noise)
+            try:  # `naming` would cost a tenth of a line's time
+                cells = table.cells(text) if table else None
+                result = noised(cells[table.column] if table and cells else text, number, epoch, noise)
             except InputError as error:
                 raise InputError(f"{self.name}, line {number + 1}: {error}") from error
-            except IndexError:
-                raise InputError(f"{self.name}, line {number + 1}: it has no column {(column or 0) + 1}") from None
             if result.before is not result.after:
-                line = (_with_source(cells, column or 0, result) if cells else result.text) + line[len(text) :]
+                line = (table.with_source(cells, result, text) if table and cells else result.text) + line[len(text) :]
                 if self.with_edits and result.errors:
                     edits.append(json.dumps({"line": number + 1, "copy": epoch + 1, "edits": list(_edits(result))}))
             written.append(line)
@@ -73,33 +68,6 @@ def decode_lines(block: Block, name: str) -> list[str]:
         place = error.start
     number = block.first + block.data.count(b"\n", 0, place) + 1
     raise InputError(f"{name}, line {number}: not UTF-8 text")
-
-
-def realign(alignment: str, before: Sequence[str], after: Sequence[str], side: int = 0) -> str:
-    """Each word's links go to whatever took its place. `side` is the English end of a link."""
-    sizes = [len(piece.split()) for piece in after]
-    places: list[Sequence[int]] = []
-    for old, size, stop in zip(before, sizes, accumulate(sizes), strict=True):
-        count, new = len(old.split()), range(stop - size, stop)
-        places += [[place] for place in new] if size == count else [new] * count
-    moved = []
-    for link in (each.split("-") for each in alignment.split()):
-        word = int(link[side])
-        for place in places[word] if word < len(places) else ():
-            link[side] = str(place)
-            moved.append("-".join(link))
-    return " ".join(dict.fromkeys(moved))
-
-
-def _with_source(cells: list[str], column: int, result: Noised) -> str:
-    """An alignment follows both texts, so a target such as "2-1" is never taken for one."""
-    side = min(column, 1)
-    rest = (
-        realign(cell, result.before, result.after, side) if ALIGNMENT.fullmatch(cell) else cell for cell in cells[2:]
-    )
-    written = [*cells[:2], *rest]
-    written[column] = result.text
-    return "\t".join(written)
 
 
 def _edits(result: Noised) -> Iterator[dict[str, object]]:

@@ -1,9 +1,10 @@
 """Stream a corpus through the noise, a pass at a time, in flat memory."""
 
 import gzip
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
@@ -11,15 +12,17 @@ from tempfile import TemporaryDirectory
 from typing import IO, NamedTuple, TypeAlias, cast
 
 from cslt import InputError, progress
-from cslt.formats.lines import STANDARD_STREAM, kind_of, name_of, read_blocks
-from cslt.formats.writing import refuse_collisions, replacing
+from cslt.errors import naming
+from cslt.formats.lines import kind_of, name_of, read_blocks
+from cslt.writing import STANDARD_STREAM, refuse_collisions, replacing
 from simulators.noise.blocks import Block, BlockNoiser, Result, decode_lines
 from simulators.noise.lines import Noise
 from simulators.noise.screening import screen
+from simulators.noise.tables import Table
 from simulators.simulator import Simulator
 
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
-ENGLISH_COLUMNS = ("en", "eng", "english", "source", "src", "reference")
+FIRST_LINE = re.compile(rb"\s*.*\n")
 SCREENED_BLOCKS = 2
 
 Spread: TypeAlias = Callable[[BlockNoiser, Iterable[Block]], Iterable[Result]]
@@ -37,7 +40,7 @@ class Report(NamedTuple):
 
 @dataclass(frozen=True)
 class Files:
-    """With no target, a source that is a .tsv or holds tabs is a table."""
+    """With no target, a source that is a .tsv or .csv, or holds tabs is a table."""
 
     source: Path
     target: Path | None
@@ -64,7 +67,9 @@ def noise_corpus(
     refuse_collisions(inputs, outputs)
 
     with ExitStack() as stack:
-        writers = dict(zip(outputs, map(stack.enter_context, map(_writing, outputs)), strict=True))
+        # Every file is closed before any takes its place, so a full disk cannot leave one of a pair.
+        drafts = {path: stack.enter_context(replacing(path)) for path in outputs if path != STANDARD_STREAM}
+        writers = {path: stack.enter_context(_writing(drafts.get(path))) for path in outputs}
         target_lines = _repeat(files.target, len(epochs), writers[outputs[1]]) if files.target else None
         source = stack.enter_context(_rereadable(files.source, len(epochs)))
         if (
@@ -93,22 +98,12 @@ def _passes(
     """A table's header, a noiser that knows its columns, and the blocks of every pass. The start is screened."""
     first_pass = _blocks_of(source)
     start = list(islice(first_pass, SCREENED_BLOCKS))
-    lines = [line for line in decode_lines(Block(b"".join(start), 0, None), noiser.name) if line.strip()]
-    is_table = not files.target and (
-        kind_of(files.source) == ".tsv"
-        or files.column is not None
-        or 2 * sum("\t" in line for line in lines) > len(lines)
-    )
-    header = b""
-    if is_table and lines:
-        first = start[0][: start[0].index(b"\n") + 1]
-        names = [name.strip().lower() for name in first.decode().split("\t")]
-        named = [names.index(name) for name in ENGLISH_COLUMNS if name in names]
-        header = first if named and not any(" " in name for name in names) else b""
-        column = files.column if files.column is not None else named[0] if header else 0
-        noiser = replace(noiser, column=column)
-        lines = ["".join(line.split("\t")[column : column + 1]) for line in lines]
-    screen(lines, noiser.name)
+    lines = [line.rstrip("\r") for line in decode_lines(Block(b"".join(start), 0, None), noiser.name) if line.strip()]
+    with naming(noiser.name):
+        table = None if files.target else Table.of(lines, kind_of(files.source), files.column)
+    header = found[0] if table and table.has_header and (found := FIRST_LINE.match(start[0])) else b""
+    noiser = replace(noiser, table=table)
+    screen(list(_english(lines, table)), noiser.name)
 
     def blocks() -> Iterator[Block]:
         for index, epoch in enumerate(epochs):
@@ -118,6 +113,12 @@ def _passes(
                 number += body.count(b"\n")
 
     return header, noiser, blocks()
+
+
+def _english(lines: Iterable[str], table: Table | None) -> Iterator[str]:
+    for line in lines:
+        with suppress(InputError):  # the pass itself names the line
+            yield table.cells(line)[table.column] if table else line
 
 
 def _blocks_of(path: Path) -> Iterator[bytes]:
@@ -148,12 +149,12 @@ def _rereadable(path: Path, times: int) -> Iterator[Path]:
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[IO[bytes]]:
-    if path == STANDARD_STREAM:
+def _writing(path: Path | None) -> Iterator[IO[bytes]]:
+    if not path:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
-    with replacing(path) as draft, draft.open("wb") as file:
+    with path.open("wb") as file:
         if path.suffix.lower() != ".gz":
             yield file
             return

@@ -9,11 +9,11 @@ from typing import TypeAlias
 
 from pydantic import Field, PositiveInt
 
-from cslt.formats.writing import replacing
 from cslt.recipes import DataFolders, Recipe, Settings
 from cslt.training.translator.recipe import StartSettings, TextSettings, TranslatorSettings
 from cslt.training.translator.training import fingerprint, train_translator
 from cslt.translators.neural import NeuralTranslator
+from cslt.writing import replacing
 from simulators.noise.lines import HIGHEST_RATE
 from simulators.noise.pieces import in_spoken_style
 from simulators.robustness.random_noise import random_noise

@@ -10,8 +10,8 @@ import pynini
 from pynini import Fst
 
 from cslt.cache import cache_folder
-from cslt.formats.writing import replacing
 from cslt.text.trigram import Gram, Trigram
+from cslt.writing import replacing
 from simulators.serai.transducers import grammar, lexicon
 
 BEAM = 11.0  # paths that cost this much more than the best are dropped

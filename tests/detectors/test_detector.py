@@ -98,7 +98,7 @@ def test_an_utterance_scores_the_same_in_a_padded_batch(detector):
 )
 def test_an_unusable_file_is_refused_by_name(tmp_path, damage, cause):
     model = onnx.load(SHIPPED / "default.onnx")
-    entry, *_ = model.metadata_props
+    [entry] = (each for each in model.metadata_props if each.key == "cslt.detector")
     if damage == "newer":
         entry.value = json.dumps(json.loads(entry.value) | {"format": 99})
     if damage == "foreign":

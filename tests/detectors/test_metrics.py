@@ -38,8 +38,8 @@ def test_figures_worked_by_hand():
 def test_more_words_from_the_same_speakers_do_not_narrow_the_interval():
     random = np.random.default_rng(0)
     wrong, flagged, speakers = random.random(200) < 0.3, random.random(200) < 0.5, np.arange(200) % 20
-    once = metrics.bootstrap(metrics.recall, speakers, wrong, flagged)
+    once = metrics.over_speakers(metrics.recall, speakers, wrong, flagged)
     assert once.low < once.value < once.high
-    assert metrics.bootstrap(
+    assert metrics.over_speakers(
         metrics.recall, *(np.tile(each, 5) for each in (speakers, wrong, flagged))
     ) == pytest.approx(once)

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from cslt import InputError, Pipeline
-from detectors import Conversation, Detector
-from detectors.clarification import alternatives
-from detectors.clarification.glossary import Glossary
+from cslt.values import Device
+from detectors import Conversation, Detector, alternatives
+from detectors.glossary import Glossary
 from simulators import Simulator
 
 
@@ -18,6 +18,7 @@ class ModelSettings:
     detector: str
     false_alarms: float | None
     glossary: Sequence[str]
+    device: Device
     simulator: str
 
 
@@ -25,14 +26,14 @@ class Models:
     def __init__(self, settings: ModelSettings) -> None:
         chosen = Detector.load(settings.detector, false_alarms=settings.false_alarms)
         self.simulator, self._glossary = Simulator.load(settings.simulator), Glossary(settings.glossary)
-        self.transcriber = Pipeline(None, settings.recogniser)
+        self.transcriber = Pipeline(None, settings.recogniser, device=settings.device)
         self.pipelines = {to: self.transcriber.translating_to(to, settings.translator) for to in settings.languages}
         self.detector = chosen.suited_to(self.transcriber.recogniser.name)
         self.transcript_detector = (
             chosen if chosen.card.is_self_contained else Detector.load("general", false_alarms=settings.false_alarms)
         )
         self.detector.prepare()
-        alternatives.prepare().result()
+        alternatives.prepare()
 
     def conversation(self, to: str | None, terms: Iterable[str]) -> Conversation:
         if to and to not in self.pipelines:

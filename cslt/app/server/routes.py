@@ -25,7 +25,7 @@ from cslt.formats.transcripts import parse_transcripts
 from cslt.text.tokens import tokenise_transcript
 from cslt.values import SAMPLE_RATE
 from detectors import Conversation, Reply
-from detectors.clarification.alternatives import with_alternatives
+from detectors.alternatives import with_alternatives
 from detectors.reports import Flagged
 from simulators.noise.lines import HIGHEST_RATE, Style
 
@@ -99,10 +99,9 @@ def make_app(models: Models) -> FastAPI:
             return respond(conversation, conversation.correct(turn, first, last, text, audio=audio), saved.digest)
         if first is not None or last is not None:
             raise InputError("a correction has both first and last, and a text or speech")
-        if not question:
-            raise InputError("there is no question to answer")
-        reply = conversation.take(turn, question, question.text_of(choice, text), audio)
-        return respond(conversation, reply, said.digest if said and question.first is None else saved.digest)
+        reply = conversation.take(turn, question, text, choice=choice, audio=audio)
+        is_new_turn = question and question.first is None
+        return respond(conversation, reply, said.digest if said and is_new_turn else saved.digest)
 
     @app.post("/v1/audio/transcriptions")
     def transcribe(file: UploadFile, response_format: Annotated[ResponseFormat, Form()] = "json") -> Response:
@@ -116,7 +115,8 @@ def make_app(models: Models) -> FastAPI:
         """The body is any file that `cslt flag` reads. The answer lists a record for each transcript in it."""
         name, limit = "the request", limits.MOST_WORDS_WITH_ALTERNATIVES if alternatives else limits.MOST_WORDS
         transcripts, size = [], 0
-        for each in parse_transcripts(lines_of(BytesIO(body), name, keep_blank=True), name, "transcript"):
+        lines = lines_of(BytesIO(body), name, keep_blank=True, any_ending=True)
+        for each in parse_transcripts(lines, name, "transcript"):
             if (size := size + max(len(each.words), 1)) > limit:
                 raise limits.too_large(name, limit, "words")
             transcripts.append(each)

@@ -8,8 +8,8 @@ from fastapi import UploadFile
 from starlette.formparsers import MultiPartParser
 
 from cslt.app.server.limits import LARGEST_BODY, LONGEST_AUDIO, too_large
-from cslt.audio.reading import Excerpt, read_samples
-from cslt.values import SAMPLE_RATE, Samples
+from cslt.audio.reading import read_samples
+from cslt.values import SAMPLE_RATE, Excerpt, Samples
 
 MultiPartParser.spool_max_size = LARGEST_BODY
 

@@ -33,7 +33,7 @@ LONGEST = 1_000_000  # words in one transcript: about a hundred hours
 
 def read_transcripts(path: Path) -> Iterator[Transcript]:
     """One for each record, recording or channel, in order. What has no id of its own takes the file's stem."""
-    return parse_transcripts(read_lines(path, keep_blank=True), name_of(path), stem_of(path))
+    return parse_transcripts(read_lines(path, keep_blank=True, any_ending=True), name_of(path), stem_of(path))
 
 
 def parse_transcripts(lines: Iterator[tuple[str, str]], name: str, stem: str) -> Iterator[Transcript]:
@@ -44,7 +44,6 @@ def parse_transcripts(lines: Iterator[tuple[str, str]], name: str, stem: str) ->
 
 
 def _transcripts(lines: Iterator[tuple[str, str]], name: str, stem: str) -> Iterator[Transcript]:
-    lines = ((place, text) for place, line in lines for text in line.split("\r"))
     start: list[tuple[str, str]] = []
     texts: list[str] = []
     for place, text in lines:

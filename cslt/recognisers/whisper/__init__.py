@@ -11,7 +11,7 @@ from cslt.recognisers.whisper.model import WhisperModel
 from cslt.recognisers.whisper.screening import Sound, screen
 from cslt.recognisers.whisper.spectrogram import HOP, log_mel
 from cslt.recognisers.whisper.words import detokenise, join_tokens, skipped_at
-from cslt.values import Clip, Samples, Seconds, Segment, Word
+from cslt.values import Clip, Device, Samples, Seconds, Segment, Word
 
 MOST_SPLITS = 2
 SHORTEST_PART = 1.0  # seconds
@@ -19,9 +19,9 @@ RECOVERED = 3  # the words that hearing a clip in two must gain, to be believed
 
 
 class Whisper:
-    def __init__(self, model: str | Path) -> None:
+    def __init__(self, model: str | Path, device: Device = "cpu") -> None:
         self.name = str(model)
-        self._model = WhisperModel(model)
+        self._model = WhisperModel(model, device)
 
     def recognise(self, samples: Samples) -> tuple[Word, ...]:
         return self.recognise_batch([Clip(samples)])[0].words

@@ -7,7 +7,8 @@ from pathlib import Path
 import ctranslate2
 import numpy as np
 
-from cslt.checkpoints import load_model, model_folder, read_vocabulary
+from cslt.checkpoints import load_model, model_folder, read_vocabulary, try_out
+from cslt.values import Device
 
 BEAM = 10  # twice the usual width: rivals are the best evidence of an error, and cost little
 LONGEST_OUTPUT = 224  # tokens: half of the decoder's context
@@ -45,18 +46,19 @@ class Alignment:
 
 
 class WhisperModel:
-    def __init__(self, model: str | Path) -> None:
+    def __init__(self, model: str | Path, device: Device = "cpu") -> None:
         folder = model_folder(model)
-        self._model = load_model(ctranslate2.models.Whisper, folder, str(model))
+        self._model = load_model(ctranslate2.models.Whisper, folder, str(model), device)
         self._ids = {token: index for index, token in enumerate(read_vocabulary(folder))}
         self.bands: int = self._model.n_mels
         self.is_multilingual: bool = self._model.is_multilingual
         task = ["<|en|>", "<|transcribe|>"] if self.is_multilingual else []
         self._start = [self._ids[token] for token in ("<|startoftranscript|>", *task)]
+        try_out(device, lambda: self.encode(np.zeros((self.bands, 100), np.float32)))
 
     def encode(self, mel: np.ndarray) -> np.ndarray:
         """Steps by features. One clip at a time, since a batch outgrows the processor's cache."""
-        return np.array(self._model.encode(_batch([mel]))).squeeze(0)
+        return np.array(self._model.encode(_batch([mel]), to_cpu=True)).squeeze(0)
 
     def search(
         self, states: Sequence[np.ndarray], most_tokens: int, timestamps: bool = False, forbid_repeats: bool = False

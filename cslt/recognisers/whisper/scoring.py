@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 from tokenizers import Tokenizer
 
 from cslt.checkpoints import model_folder
+from cslt.parallel import shared
 from cslt.recognisers.whisper.decoding import FULL_WINDOW, LEAST_PADDING
 from cslt.recognisers.whisper.model import LONGEST_OUTPUT, WhisperModel
 from cslt.recognisers.whisper.spectrogram import log_mel, pad_to
-from cslt.recognisers.whisper.words import without_punctuation
+from cslt.recognisers.whisper.words import spoken_tokens
 from cslt.values import Clip
 
 SHORTEST_WINDOW = 10  # seconds; given words cannot loop
@@ -20,6 +22,7 @@ class WhisperScorer:
         self._model = WhisperModel(model)
         self._tokeniser = Tokenizer.from_file(str(model_folder(model) / "tokenizer.json"))
         self._tokeniser.encode_special_tokens = True  # a word that spells one is still only text
+        self.hear = shared(latest=2)(self._hear)
 
     def score(self, clip: Clip, words: Sequence[str]) -> list[list[float]] | None:
         """The probabilities of each word's tokens, or None if there are more than Whisper can take."""
@@ -28,10 +31,13 @@ class WhisperScorer:
         for word in words:
             own = self._tokeniser.encode(f" {word}", add_special_tokens=False).tokens
             tokens += own
-            places.append(without_punctuation(tokens, range(len(tokens) - len(own), len(tokens))))
+            places.append(spoken_tokens(tokens, range(len(tokens) - len(own), len(tokens))))
         if len(tokens) > LONGEST_OUTPUT:
             return None
-        window = min(max(int(clip.end - clip.start) + LEAST_PADDING, SHORTEST_WINDOW), FULL_WINDOW)
-        states = self._model.encode(pad_to(log_mel(clip.samples, self._model.bands), window))
-        probabilities = self._model.align(states, tokens).probabilities
+        probabilities = self._model.align(self.hear(clip), tokens).probabilities
         return [probabilities[place.start : place.stop] for place in places]
+
+    def _hear(self, clip: Clip) -> np.ndarray:
+        """Most of the work, and it needs no words."""
+        window = min(max(int(clip.end - clip.start) + LEAST_PADDING, SHORTEST_WINDOW), FULL_WINDOW)
+        return self._model.encode(pad_to(log_mel(clip.samples, self._model.bands), window))

@@ -24,7 +24,7 @@ def join_tokens(tokens: Sequence[str], alignment: Alignment, mel: np.ndarray, cl
     audible = _audible(mel)
     words = []
     for whole in _split_at_spaces(tokens):
-        spoken = without_punctuation(tokens, whole)
+        spoken = spoken_tokens(tokens, whole)
         frames = _trim(range(first_frames[spoken.start], first_frames[spoken.stop]), audible)
         start, end = (round(clip.start + frame / FRAMES_PER_SECOND, 2) for frame in (frames.start, frames.stop))
         own = tuple(alignment.probabilities[spoken.start : spoken.stop])
@@ -53,7 +53,8 @@ def _split_at_spaces(tokens: Sequence[str]) -> Iterator[range]:
     return (range(start, stop) for start, stop in pairwise([*starts, len(tokens)]))
 
 
-def without_punctuation(tokens: Sequence[str], word: range) -> range:
+def spoken_tokens(tokens: Sequence[str], word: range) -> range:
+    """The word's tokens, less the punctuation at its ends."""
     spoken = [index for index in word if detokenise([tokens[index]]).strip(PUNCTUATION)] or word
     return range(spoken[0], spoken[-1] + 1)
 

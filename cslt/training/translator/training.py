@@ -13,10 +13,10 @@ from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
 from cslt.cache import cache_folder
 from cslt.errors import InputError
-from cslt.formats.writing import new_folder
 from cslt.recipes import DataFolders
 from cslt.training.translator.environment import as_flags, find_python, run
 from cslt.training.translator.recipe import StartSettings, TranslatorSettings
+from cslt.writing import new_folder
 
 SUBWORDS = "sentencepiece.model"
 SUBWORD_SAMPLE = 2_000_000  # sentences

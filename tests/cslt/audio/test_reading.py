@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from cslt import InputError
-from cslt.audio.reading import BLOCK, Excerpt, read_blocks, read_samples
+from cslt.audio.reading import BLOCK, read_blocks, read_samples
+from cslt.values import Excerpt
 
 
 def tone(seconds=2.0, rate=16_000):

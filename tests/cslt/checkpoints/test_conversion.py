@@ -12,7 +12,7 @@ import torch
 import transformers
 
 from cslt import InputError, Pipeline
-from cslt.checkpoints import conversion, model_folder
+from cslt.checkpoints import hub, model_folder
 from cslt.checkpoints.torch_file import read_torch_file
 from cslt.text.neural_language_model import NeuralLanguageModel
 from cslt.translators.neural import NeuralTranslator
@@ -107,7 +107,7 @@ def test_marian_scores_as_transformers_does(marian):
 
 def test_arabic_is_fetched_by_name_once_and_then_needs_no_hub(marian, empty_cache, say, monkeypatch):
     asked = []
-    monkeypatch.setattr(conversion, "snapshot_download", lambda name, **_: asked.append(name) or marian[0])
+    monkeypatch.setattr(hub, "snapshot_download", lambda name, **_: asked.append(name) or marian[0])
 
     def translate():
         pipeline = Pipeline(to="ar", recogniser=lambda _: "The house is old. Where is the water?")

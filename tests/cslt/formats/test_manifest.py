@@ -3,8 +3,8 @@ import gzip
 import pytest
 
 from cslt import InputError
-from cslt.audio.reading import Excerpt
 from cslt.formats.manifest import Recording, read_manifest
+from cslt.values import Excerpt
 
 CLEAN = """{"audio_filepath": "clips/é 1.wav", "duration": 3}
 {"id": 7, "audio_filepath": "b.wav", "offset": 1, "duration": 2}

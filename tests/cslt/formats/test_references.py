@@ -1,10 +1,10 @@
 import pytest
 
 from cslt import InputError
-from cslt.audio.reading import Excerpt
 from cslt.formats.corpora import lists_recordings, read_recordings
 from cslt.formats.manifest import Recording
 from cslt.formats.references import read_with_references
+from cslt.values import Excerpt
 
 
 def write(folder, files):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cslt.formats.model_file import ModelFile
+from cslt.model_file import ModelFile
 from cslt.text.g2p import KIND
 from cslt.text.letter_alignment import align_letters
 from cslt.text.lexicon import PHONES, is_homophone, lexicon

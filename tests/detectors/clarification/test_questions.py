@@ -6,13 +6,13 @@ from hypothesis import strategies as st
 from cslt import Rival, Word
 from cslt.text.alignment import find_errors
 from cslt.translators.segments import translate_texts
-from detectors.clarification.alternatives import with_alternatives
-from detectors.clarification.evaluation import Said, answered, recovery
-from detectors.clarification.glossary import Glossary
+from detectors.alternatives import with_alternatives
 from detectors.clarification.outcome import Outcome, Question
 from detectors.clarification.questions import choose_question, part_to_ask
 from detectors.clarification.splicing import said_again, spliced, typed
+from detectors.evaluation.questions import Said, answered, recovery
 from detectors.flags import FlaggedWord, Flags
+from detectors.glossary import Glossary
 from detectors.spans import find_spans
 
 

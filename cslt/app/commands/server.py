@@ -6,9 +6,11 @@ from pathlib import Path
 import click
 from click import option
 
-from cslt.app import options
+from cslt.app.commands import options
+from cslt.app.commands.simulators import simulator_option
 from cslt.app.extras import needing_extra
-from cslt.app.simulator_commands import simulator_option
+from cslt.formats.table import read_list
+from cslt.values import Device
 
 
 @click.command()
@@ -22,6 +24,7 @@ from cslt.app.simulator_commands import simulator_option
 @options.careful_option
 @options.false_alarms_option
 @options.glossary_option
+@options.device_option
 @simulator_option
 def serve(
     host: str,
@@ -34,13 +37,14 @@ def serve(
     careful: bool,
     false_alarms: float | None,
     glossary: Path | None,
+    device: Device,
     simulator: str,
 ) -> None:
     """Serve the HTTP API, and a page to talk to."""
-    chosen, terms = options.choose_detector(detector, careful, recogniser), options.read_glossary(glossary)
+    chosen, terms = options.choose_detector(detector, careful, recogniser), read_list(glossary)
     with needing_extra("serve"):
         from cslt.app import server
         from cslt.app.server.models import ModelSettings
 
-    settings = ModelSettings(to, recogniser, translator, chosen, false_alarms, terms, simulator)
+    settings = ModelSettings(to, recogniser, translator, chosen, false_alarms, terms, device, simulator)
     server.serve(host, port, os.environ.get("CSLT_TOKEN"), queue, settings)

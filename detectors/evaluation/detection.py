@@ -7,11 +7,11 @@ import numpy as np
 from scipy.special import expit
 
 from cslt import InputError
+from cslt.intervals import Estimate
 from cslt.recipes import DataFolders
 from cslt.text.alignment import find_errors
 from cslt.values import Transcript
 from detectors import Detector, Flags, metrics
-from detectors.metrics import Estimate, bootstrap
 from detectors.placeholders import has_confidences
 from detectors.training.corpus import Take
 from detectors.training.gathering import Heard, gather
@@ -62,7 +62,8 @@ class Outcomes:
 
     def figures(self, chosen: Metrics, *more: np.ndarray) -> Figures:
         return {
-            name: bootstrap(metric, self.speakers, self.wrong, self.predicted, *more) for name, metric in chosen.items()
+            name: metrics.over_speakers(metric, self.speakers, self.wrong, self.predicted, *more)
+            for name, metric in chosen.items()
         }
 
 

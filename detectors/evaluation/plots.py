@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from sklearn.metrics import roc_curve
 
-from detectors.evaluation import Outcomes
+from detectors.evaluation.detection import Outcomes
 from detectors.metrics import FALSE_ALARMS, reliability
 
 GUIDE = {"color": "0.7", "linestyle": ":", "zorder": 0}

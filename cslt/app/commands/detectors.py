@@ -6,10 +6,18 @@ from pathlib import Path
 import click
 from click import argument, option
 
+from cslt.app.commands.options import (
+    PATH,
+    device_option,
+    false_alarms_option,
+    glossary_option,
+    json_option,
+    translator_option,
+)
 from cslt.app.extras import needing_extra
-from cslt.app.options import PATH, false_alarms_option, glossary_option, json_option, read_glossary, translator_option
-from cslt.formats.writing import refuse_collisions
-from cslt.memory import collect_seldom
+from cslt.formats.table import read_list
+from cslt.values import Device
+from cslt.writing import refuse_collisions
 
 FORMATS = ("json", "ctm", "textgrid", "vtt", "html")
 
@@ -19,6 +27,7 @@ FORMATS = ("json", "ctm", "textgrid", "vtt", "html")
 @option("--audio", type=PATH, help="The recording, or a folder of recordings named by id.")
 @option("--to", metavar="CODE", help="Translate into this language too.")
 @translator_option
+@device_option
 @option("--detector", metavar="FILE", help="An ONNX file. [default: the general one]")
 @false_alarms_option
 @option("--alternatives", is_flag=True, help="Search for what each span might have been: much slower.")
@@ -31,6 +40,7 @@ def flag(
     audio: Path | None,
     to: str | None,
     translator: str | None,
+    device: Device,
     detector: str | None,
     false_alarms: float | None,
     alternatives: bool,
@@ -50,12 +60,9 @@ def flag(
         raise click.UsageError(f"choose --json or --format {kind}")
     from cslt.app.flagging import Flagger, flag_files, offering_alternatives
 
-    collect_seldom()
-    refuse_collisions(
-        filter(None, [*transcripts, audio, glossary, Path(detector) if detector else None]), filter(None, [out])
-    )
-    flagger = Flagger(detector, false_alarms, audio, to, translator)
-    chosen = offering_alternatives(flagger, read_glossary(glossary)) if alternatives or glossary else flagger
+    refuse_collisions([*transcripts, audio, glossary, Path(detector) if detector else None], [out])
+    flagger = Flagger(detector, false_alarms, audio, to, translator, device)
+    chosen = offering_alternatives(flagger, read_list(glossary)) if alternatives or glossary else flagger
     if not flag_files(transcripts, chosen, out, "json" if as_json else kind):
         sys.exit(1)
 

@@ -5,8 +5,6 @@ from pathlib import Path
 import click
 from click import option
 
-from cslt.formats.lines import read_lines
-
 PATH = click.Path(path_type=Path, readable=False)  # whoever opens it says what is wrong, and a batch goes on
 COUNT = click.IntRange(min=1)
 
@@ -25,6 +23,13 @@ recogniser_option = option(
 )
 detector_option = option("--detector", metavar="FILE", help="An ONNX file. [default: the recogniser's shipped one]")
 careful_option = option("--careful", is_flag=True, help="Ask two more models for an opinion: slower, and finds more.")
+device_option = option(
+    "--device",
+    type=click.Choice(["cpu", "cuda"]),
+    default="cpu",
+    show_default=True,
+    help="Where the recogniser and the translator run.",
+)
 glossary_option = option("--glossary", type=PATH, help="Names and terms to offer as alternatives, one on each line.")
 
 
@@ -34,7 +39,3 @@ def choose_detector(detector: str | None, careful: bool, recogniser: str | None)
             "--careful chooses a detector for Whisper, so it goes with neither --detector nor sphinx"
         )
     return detector or ("careful" if careful else "default")
-
-
-def read_glossary(path: Path | None) -> list[str]:
-    return [term for _, term in read_lines(path)] if path else []

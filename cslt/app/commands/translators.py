@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 from click import argument, option
 
+from cslt.app.commands.options import COUNT, PATH, json_option
 from cslt.app.extras import needing_extra
-from cslt.app.options import COUNT, PATH, json_option
 
 
 @click.command("setup-fairseq")

@@ -1,7 +1,6 @@
 """What else some words might have been: the recogniser's rivals, and what sounds like them and fits their context."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
 from itertools import chain, combinations, groupby
@@ -12,17 +11,18 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from cslt import Word
+from cslt.parallel import shared
 from cslt.text.alignment import is_respelling
 from cslt.text.frequency import common_words
 from cslt.text.language_model import english
 from cslt.text.lexicon import lexicon
 from cslt.text.phones import distances, phones_of, phonetic_costs
+from cslt.text.sentences import opens_sentence
 from cslt.text.sound_alikes import SoundAlikes
 from cslt.text.tokens import tokenise, tokenise_words, without_punctuation
 from cslt.text.trigram import END, START
-from detectors.clarification.glossary import Glossary
-from detectors.clarification.splicing import opens_sentence
 from detectors.flags import Flags, Span
+from detectors.glossary import Glossary
 
 MOST = 3
 LONGEST_SEARCHED, MOST_LETTERS = 8, 100  # the first in words
@@ -88,14 +88,9 @@ def alternatives(words: Sequence[Word], flags: Flags, span: range, glossary: Glo
     return chosen
 
 
-@cache
-def prepare() -> Future[SoundAlikes]:
-    """Start to load the search. It takes over a second, which can pass while the first speech is recognised."""
-    return ThreadPoolExecutor(1).submit(_sound_alikes)
-
-
-def _sound_alikes() -> SoundAlikes:
-    """Rare words count for more than their frequency, since they are the ones that are misheard."""
+@shared(latest=1)
+def prepare() -> SoundAlikes:
+    """Load the search. Rare words count for more than their frequency, since they are the ones that are misheard."""
     search = SoundAlikes({word: share**0.7 for word, share in common_words(VOCABULARY).items()}, phonetic_costs())
     list(search.search(["a"]))  # numba loads its code at the first call
     return search
@@ -154,7 +149,7 @@ def _near(seed: Reading, glossary: Glossary) -> Iterator[Reading]:
     """With a few of its words replaced by something that sounds like them."""
     if not 0 < len(seed) <= LONGEST_SEARCHED or sum(map(len, seed)) > MOST_LETTERS:
         return
-    for start, stop, instead, _ in prepare().result().search(seed):
+    for start, stop, instead, _ in prepare().search(seed):
         yield *seed[:start], *instead, *seed[stop:]
     for start, stop in combinations(range(len(seed) + 1), 2) if glossary else ():
         yield from ((*seed[:start], term, *seed[stop:]) for term in glossary.like(" ".join(seed[start:stop])))

@@ -11,15 +11,15 @@ from sacrebleu import CHRF
 from cslt import InputError, Word
 from cslt.recipes import DataFolders
 from cslt.text.alignment import differences, find_errors
-from cslt.text.tokens import plain, tokenise, tokenise_transcript, tokenise_words
+from cslt.text.tokens import plain, run_together, tokenise_transcript, tokenise_words
 from cslt.translators import load_translator
 from cslt.translators.segments import translate_texts
 from cslt.values import text_of
 from detectors import Detector, Flags
-from detectors.clarification.alternatives import with_alternatives
-from detectors.clarification.glossary import Glossary
+from detectors.alternatives import with_alternatives
 from detectors.clarification.questions import WORTH_ASKING, Doubt, greatest_doubt, part_to_ask
 from detectors.clarification.splicing import spliced, typed
+from detectors.glossary import Glossary
 from detectors.training.gathering import gather
 from detectors.training.recipe import CorpusSettings, DetectorSettings
 
@@ -87,7 +87,7 @@ def answered(turn: Said, part: range) -> str:
         return " ".join(texts)
     # Letters are aligned, since an error seldom keeps the spaces where they were.
     written = turn.reference.split()
-    said, heard = (["".join(tokenise(word)) for word in words] for words in (written, texts))
+    said, heard = ([run_together(word) for word in words] for words in (written, texts))
     blocks = Levenshtein.opcodes("".join(said), "".join(heard))
     anchors = np.array([(0, 0), *((block.dest_end, block.src_end) for block in blocks)])
     said_bounds, heard_bounds = (np.cumsum([0, *map(len, words)]) for words in (said, heard))

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 from click import argument, option
 
-from cslt.app.options import COUNT, PATH, json_option, ray_option
+from cslt.app.commands.options import COUNT, PATH, json_option, ray_option
 
 simulator_option = option(
     "--simulator", default="general", show_default=True, help="general, whisper, conventional, or a fitted one's file."
@@ -78,7 +78,7 @@ def fit_simulator(pairs: tuple[Path, ...], out: Path) -> None:
     show_default=True,
     help="Spoken is lower-case and unpunctuated, with numbers in words.",
 )
-@option("--column", type=COUNT, help="The English column of a TSV. [default: the one so headed, or 1]")
+@option("--column", type=COUNT, help="The English column of a table. [default: the one so headed, or 1]")
 @option("--edits", type=PATH, help="Write the errors made to this JSON Lines file.")
 @option("--jobs", type=COUNT, help="Worker processes. [default: one for each core, up to 8]")
 @ray_option
@@ -103,8 +103,8 @@ def noise(
 ) -> None:
     """Make noisy parallel data.
 
-    SOURCE is English text or a TSV, or - for standard input. TARGET is its translation, line by line. Either may be
-    gzipped.
+    SOURCE is English text, a TSV or a CSV, or - for standard input. TARGET is its translation, line by line. Either
+    may be gzipped.
     """
     from cslt.app.noising import add_noise
     from cslt.app.simulating import load_simulator

@@ -1,0 +1,1 @@
+"""Each command's arguments and help. Its work is imported only when it runs, so that `--help` is instant."""

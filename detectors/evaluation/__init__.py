@@ -1,0 +1,1 @@
+"""Score detectors and their questions against references, and draw the curves."""
