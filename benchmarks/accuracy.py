@@ -7,10 +7,12 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from usual_loop import load_recogniser
+from peers import load_recogniser
 
 from cslt.audio.reading import duration_of
 from cslt.cache import remembered
+from cslt.checkpoints import model_folder
+from cslt.intervals import bootstrap
 from cslt.parallel import CORES, ordered_map
 from cslt.recognisers import DEFAULT_RECOGNISER
 from cslt.text.alignment import differences
@@ -24,13 +26,14 @@ def errors(reference, hypothesis):
 
 
 def recognise_as_usual(takes):
-    return ordered_map(load_recogniser(threads=1, workers=CORES), [take.recording.audio for take in takes], CORES)
+    recogniser = load_recogniser(str(model_folder(DEFAULT_RECOGNISER)), threads=1, workers=CORES)
+    return ordered_map(recogniser, [str(take.recording.audio) for take in takes], CORES)
 
 
 def report(name, counts):
     words, usual, ours = counts.sum(axis=0)
-    resampled = counts[np.random.default_rng(0).integers(len(counts), size=(2000, len(counts)))].sum(axis=1)
-    low, high = np.percentile(100 * (resampled[:, 2] - resampled[:, 1]) / resampled[:, 0], [2.5, 97.5])
+    more = counts[:, 2] - counts[:, 1]
+    _, low, high = bootstrap(lambda drawn: 100 * more[drawn].sum() / counts[drawn, 0].sum(), len(counts), 2000)
     print(f"{name:<22} usual {usual / words:6.1%}   cslt {ours / words:6.1%}   difference {low:+.1f} to {high:+.1f}")
 
 

@@ -20,12 +20,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
     A link is followed, and a file that was there hands on its permissions.
     """
-    if path.exists() and not path.is_file():
-        raise InputError(f"{path}: it is {'a folder' if path.is_dir() else 'a device or a pipe, not a file'}")
-    place = Path(os.path.realpath(path))
-    draft = place.with_name(f".{place.stem[:40]}.{token_hex(4)}.partial{path.suffix}")
-    with _as_unwritable(path):
-        draft.touch()
+    place, draft = Path(os.path.realpath(path)), _new_draft(path)
     try:
         if place.exists():
             shutil.copymode(place, draft)
@@ -34,6 +29,10 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(place)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def check_writable(path: Path) -> None:
+    _new_draft(path).unlink()
 
 
 @contextmanager
@@ -58,6 +57,15 @@ def refuse_collisions(inputs: Iterable[Path | None], outputs: Iterable[Path | No
         if (identity := _identity(path)) in taken:
             raise InputError(f"{path}: {taken[identity]}")
         taken[identity] = "two outputs would have this name"
+
+
+def _new_draft(path: Path) -> Path:
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path}: it is {'a folder' if path.is_dir() else 'a device or a pipe, not a file'}")
+    draft = Path(os.path.realpath(path)).with_name(f".{path.stem[:40]}.{token_hex(4)}.partial{path.suffix}")
+    with _as_unwritable(path):
+        draft.touch()
+    return draft
 
 
 def _identity(path: Path) -> object:

@@ -5,14 +5,13 @@ import os
 import signal
 import sys
 import warnings
+from io import TextIOWrapper
 
 import click
 
 from cslt.app.commands import detectors, recipes, server, simulators, speech, translators
 from cslt.errors import InputError
 from cslt.memory import collect_seldom
-
-INTERRUPTED = 128 + signal.SIGINT
 
 
 @click.group(
@@ -54,21 +53,27 @@ def evaluate() -> None:
 def main() -> None:
     warnings.formatwarning = lambda message, *_, **__: f"cslt: warning: {message}\n"
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that drafts are cleared away
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     collect_seldom()
+    status: str | int | None
     try:
         status = cli(prog_name="cslt", standalone_mode=False)
         sys.stdout.flush()
     except click.ClickException as error:
         error.show()
         status = error.exit_code
-    except click.Abort:
-        status = INTERRUPTED
+    except click.Abort as error:
+        if isinstance(error.__cause__, EOFError):  # which click takes for the end of a prompt
+            raise
+        status = 128 + signal.SIGINT
+    except SystemExit as ending:
+        status = ending.code
     except (InputError, OSError, MemoryError) as error:
         status = _explain(error)
+    if isinstance(status, int) and status > 128:
+        os._exit(status)  # an ordinary exit would wait for a download on another thread
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # nothing is left to clear away
-    if status == INTERRUPTED:
-        sys.stderr.flush()
-        os._exit(INTERRUPTED)  # an ordinary exit would wait for a download on another thread
     gc.freeze()  # or the exit would walk through every table
     sys.exit(status)
 

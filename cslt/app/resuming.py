@@ -10,7 +10,7 @@ from cslt import InputError
 from cslt.app.output import as_json_line
 from cslt.cache import open_store
 from cslt.formats.manifest import Recording
-from cslt.writing import replacing
+from cslt.writing import check_writable, replacing
 
 Records = Iterable[dict[str, object] | None]  # None for a recording that could not be read
 
@@ -19,10 +19,10 @@ def write_resumably(
     recordings: Sequence[Recording], settings: object, translate: Callable[[list[Recording]], Records], out: Path
 ) -> None:
     """`out` appears once every recording is done. What was kept is used only for the same sound and settings."""
-    unfinished = out.with_name(f"{out.name}.unfinished")
     job = sha256(repr((version("cslt"), settings)).encode()).digest()
     keys = [(job, each.anywhere(), stamp(each.file)) for each in recordings]
-    with replacing(out) as draft, open_store(unfinished) as store:
+    check_writable(out)
+    with open_store(unfinished := out.with_name(f"{out.name}.unfinished")) as store:
         left = [index for index, key in enumerate(keys) if key not in store]
         for index, record in zip(left, translate([recordings[i] for i in left]) if left else (), strict=True):
             if record:
@@ -32,7 +32,7 @@ def write_resumably(
                 f"{out}: not written, since {unread:,} of {len(keys):,} recordings could not be read."
                 " Mend or remove those and run this again; the others will not be done twice"
             )
-        with draft.open("wb") as file:
+        with replacing(out) as draft, draft.open("wb") as file:
             file.writelines(as_json_line(store[key]) for key in keys)
     unfinished.unlink(missing_ok=True)
 

@@ -1,6 +1,7 @@
 """Download from Hugging Face, whose client keeps the files and never offers one that is half there."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
 from huggingface_hub.utils.tqdm import tqdm
 
 from cslt.errors import InputError
+from cslt.parallel import read_ahead
 
 
 def fetch(name: str, patterns: Sequence[str]) -> Path:
@@ -18,8 +20,11 @@ def fetch(name: str, patterns: Sequence[str]) -> Path:
         def __init__(self, *arguments: Any, **options: Any) -> None:
             super().__init__(*arguments, **options | {"postfix": name, "disable": None, "leave": False})  # type: ignore[no-untyped-call]
 
+    download = partial(snapshot_download, allow_patterns=list(patterns), tqdm_class=Bar)
     try:
-        return Path(snapshot_download(name, allow_patterns=list(patterns), tqdm_class=Bar))
+        # On another thread, since the client would make Ctrl-C wait for the end of a file.
+        [folder] = read_ahead(map(download, [name]), 1)
+        return Path(folder)
     except Exception as error:  # the hub, its HTTP client and the disk each raise their own kinds
         raise InputError(f"{name}: {_cause(error)}") from error
 

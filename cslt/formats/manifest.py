@@ -1,6 +1,7 @@
 """NeMo-style manifests: a JSON object on each line that names a recording."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import inf
 from os.path import expanduser
@@ -46,7 +47,9 @@ def read_manifest(path: Path) -> Iterator[Recording]:
 
 
 def _seconds(row: dict[str, Any], key: str, place: str) -> float | None:
-    value = row.get(key)
-    if value is None or (isinstance(value, int | float) and 0 <= value < inf):
-        return value
+    if (value := row.get(key)) is None:
+        return None
+    with suppress(TypeError, ValueError, OverflowError):
+        if 0 <= float(value) < inf:
+            return float(value)
     raise InputError(f'{place}: "{key}" should be a number of seconds, not {value!r}')

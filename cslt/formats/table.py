@@ -12,6 +12,7 @@ from cslt.errors import InputError, naming
 from cslt.formats.lines import kind_of, read_lines
 
 TABLES = (".tsv", ".csv")
+QUOTED = re.compile(r'"[^"]*"')
 WELL_QUOTED_TSV = re.compile(r'(?:(?:"(?:[^"]|"")*+"|[^"\t]*+)(?:\t|$))++')
 CSV_HEADER = re.compile(r'"?[\w.-]*"?(?:[,;] ?"?[\w.-]*"?)+')
 EXCELS_HINT = re.compile(r"sep=.")
@@ -33,7 +34,7 @@ class Layout(NamedTuple):
     def of(cls, header: str, suffix: str) -> Self:
         if "\t" in header or (suffix != ".csv" and not CSV_HEADER.fullmatch(header)):
             return cls("\t", header.startswith('"') and bool(WELL_QUOTED_TSV.fullmatch(header)))
-        return cls(max(",;", key=header.count), always_quotes=True)
+        return cls(max(",;", key=QUOTED.sub("", header).count), always_quotes=True)
 
     def split(self, line: str, following: Iterable[str] = ()) -> list[str]:
         """A quoted cell may run on into the `following` lines."""

@@ -32,9 +32,10 @@ class BlockNoiser:
     name: str  # of the source, for messages
     table: Table | None = None
     with_edits: bool = False
+    header_lines: int = 0  # which a block's numbers leave out
 
     def __call__(self, block: Block) -> Result:
-        lines = decode_lines(block, self.name)
+        lines = decode_lines(block._replace(first=self.header_lines + block.first), self.name)
         if block.epoch is None:
             return Result(block.data, b"", len(lines), 0, 0)
         noised, noise, table, epoch = self.simulator.noised, self.noise, self.table, block.epoch
@@ -48,7 +49,7 @@ class BlockNoiser:
                 cells = table.cells(text) if table else None
                 result = noised(cells[table.column] if table and cells else text, number, epoch, noise)
             except InputError as error:
-                raise InputError(f"{self.name}, line {number + 1}: {error}") from error
+                raise InputError(f"{self.name}, line {self.header_lines + number + 1}: {error}") from error
             if result.before is not result.after:
                 line = (table.with_source(cells, result, text) if table and cells else result.text) + line[len(text) :]
                 if self.with_edits and result.errors:

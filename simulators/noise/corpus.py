@@ -102,7 +102,7 @@ def _passes(
     with naming(noiser.name):
         table = None if files.target else Table.of(lines, kind_of(files.source), files.column)
     header = found[0] if table and table.has_header and (found := FIRST_LINE.match(start[0])) else b""
-    noiser = replace(noiser, table=table)
+    noiser = replace(noiser, table=table, header_lines=header.count(b"\n"))
     screen(list(_english(lines, table)), noiser.name)
 
     def blocks() -> Iterator[Block]:

@@ -127,7 +127,7 @@ def test_the_default_needs_neither_pynini_nor_pytorch():
         return subprocess.run(command, capture_output=True, text=True, check=False)
 
     assert json.loads(run().stdout)["hypotheses"][0] == "hello there"
-    assert 'pip install ".[transducers]"' in run("--method", "confmat").stderr
+    assert 'pip install "cslt[transducers]"' in run("--method", "confmat").stderr
 
 
 def test_fit_then_simulate_then_evaluate(cslt, sentences, tmp_path):
@@ -150,7 +150,7 @@ def test_fit_then_simulate_then_evaluate(cslt, sentences, tmp_path):
     ("arguments", "message"),
     [
         (["simulate", "absent.txt"], "absent.txt: No such file"),
-        (["simulate", "hello", "--simulator", "a.tsv"], "a.tsv: not a readable model file"),
+        (["simulate", "hello", "--simulator", "a.tsv"], "a.tsv: not a cslt model"),
         (["simulate", "hello", "--simulator", "wisper"], "the shipped simulators are general, whisper"),
         (["simulate", "word " * 3000], "over the limit"),
         (["fit-simulator", "a.tsv", "--out", "a.tsv"], "would overwrite the input"),

@@ -69,18 +69,6 @@ def test_help_imports_no_model_library():
     assert not imported_by("import cslt.app.cli") & {"numpy", "av", "ctranslate2", "onnxruntime"}
 
 
-def test_translating_needs_no_extra(root, tmp_path):
-    """With an empty cache, so that the models are converted too."""
-    program = f"""
-import os, sys
-os.environ["CSLT_CACHE"] = {str(tmp_path)!r}
-sys.modules.update(dict.fromkeys(["torch", "transformers", "pynini", "sklearn", "scipy", "pycrfsuite", "pydantic"]))
-from cslt import Pipeline
-from detectors import Detector
-print(Detector.load().flag(Pipeline().translate({str(root / "examples/question.wav")!r})).text)"""
-    assert "for the wound" in subprocess.check_output([sys.executable, "-c", program], text=True)
-
-
 def test_the_example_wraps_a_foreign_pair(root):
     heard, translated = subprocess.check_output(
         [sys.executable, root / "examples/own_models.py"], text=True

@@ -1,5 +1,7 @@
 import io
+import wave
 
+import av
 import numpy as np
 import pytest
 
@@ -134,3 +136,49 @@ def test_a_playlist_opens_nothing(tmp_path, save_audio):
 def test_bad_samples_are_refused(audio, cause):
     with pytest.raises(InputError, match=cause):
         read_samples(audio)
+
+
+def test_a_video_gives_its_sound_and_a_silent_film_says_so(tmp_path):
+    for name, has_sound in (("talk.mp4", True), ("film.mp4", False)):
+        with av.open(str(tmp_path / name), "w") as container:
+            picture = container.add_stream("mpeg4", rate=10, width=64, height=64)
+            if has_sound:
+                sound = container.add_stream("aac", rate=16_000, layout="mono")
+                frame = av.AudioFrame.from_ndarray(tone()[None], format="flt", layout="mono")
+                frame.sample_rate = 16_000
+                container.mux([*sound.encode(frame), *sound.encode(None)])
+            container.mux([*picture.encode(av.VideoFrame(64, 64, "yuv420p")), *picture.encode(None)])
+    assert_is_the_tone(read_samples(tmp_path / "talk.mp4"))
+    with pytest.raises(InputError, match=r"film\.mp4: it has no sound track"):
+        read_samples(tmp_path / "film.mp4")
+
+
+def test_a_browsers_own_recording(open_page, tmp_path):
+    """Its WebM has no duration and no index."""
+    page = open_page("--autoplay-policy=no-user-gesture-required")
+    data = page.evaluate("""async () => {
+        const audio = new AudioContext(), tone = new OscillatorNode(audio), out = audio.createMediaStreamDestination();
+        tone.connect(out);
+        tone.start();
+        const recorder = new MediaRecorder(out.stream), pieces = [];
+        await new Promise(done => {
+            recorder.ondataavailable = event => pieces.push(event.data) < 10 || done();
+            recorder.start(200);
+        });
+        return [...new Uint8Array(await new Blob(pieces).arrayBuffer())];
+    }""")
+    samples = read_samples(io.BytesIO(bytes(data)))
+    assert len(samples) > 16_000
+    assert np.abs(np.fft.rfft(samples)).argmax() * 16_000 / len(samples) == pytest.approx(440, abs=5)
+
+
+def test_a_header_with_no_samples_is_silence(tmp_path, pipeline):
+    with wave.open(str(tmp_path / "none.wav"), "wb") as file:
+        file.setparams((1, 2, 16_000, 0, "NONE", ""))
+    assert pipeline.translate(tmp_path / "none.wav").words == ()
+
+
+@pytest.mark.parametrize(("name", "codec"), [("a.wav", "pcm_s24le"), ("a.flac", "flac"), ("a.webm", "libopus")])
+def test_other_cut_off_files_give_what_they_hold(tmp_path, save_audio, name, codec):
+    whole = save_audio(tmp_path / name, tone(8), codec, 48_000).read_bytes()
+    assert 3.5 < len(read_samples(io.BytesIO(whole[: len(whole) // 2 + 1]))) / 16_000 < 4.5

@@ -35,7 +35,7 @@ def test_two_files_pair_up_by_line_though_one_line_is_blank(tmp_path):
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        ({"a.tsv": b"said\thypothesis\n"}, r"a\.tsv: its first line names no column reference or"),
+        ({"a.tsv": b"said\thypothesis\n"}, r"a\.tsv, line 1: expected a header with a column named reference or"),
         ({"a.csv": b"ref,hyp\nwell, yes,no\n"}, r"a\.csv, line 2: 3 cells, where the header has 2"),
         ({"a.csv": b'ref,hyp\n"open,no\n'}, r"a\.csv, line 2: not a readable table"),
         ({"a.csv": "ref,hyp\n".encode("utf-16-le")}, r"a\.csv, line 1: not UTF-8"),

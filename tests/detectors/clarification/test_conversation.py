@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from cslt import InputError
-from detectors import Conversation
+from detectors import Conversation, Detector
 
 
 @pytest.fixture(scope="module")
@@ -55,3 +55,9 @@ def test_a_bad_answer_changes_nothing(conversation, answer):
     with pytest.raises(InputError, match="an answer"):
         conversation.answer(**answer)
     assert conversation.reply is before
+
+
+@pytest.mark.parametrize("name", ["default", "careful"])
+def test_starting_on_the_evidence_early_changes_no_flag(pipeline, root, name):
+    detector, path = Detector.load(name), root / "examples/question.wav"
+    assert Conversation(pipeline, detector).hear(path).flags == detector.flag(pipeline.translate(path))

@@ -1,3 +1,4 @@
+import csv
 import gzip
 import json
 import os
@@ -124,3 +125,26 @@ def test_ray_gives_the_same_bytes_though_a_worker_is_killed(simulator, sentences
     assert run(Files(source, None, tmp_path / "ray"), spread=on_ray) == run(Files(source, None, tmp_path / "here"))
     assert killed.exists()
     assert (tmp_path / "ray.en").read_bytes() == (tmp_path / "here.en").read_bytes()
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_a_spreadsheets_table_gets_the_noise_of_its_english_alone(simulator, sentences, tmp_path, delimiter, quoting):
+    rows = [['Nun; "ja", gut', f'"Well," {text}'] for text in sentences[:60]]
+    with (tmp_path / "a.csv").open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file, delimiter=delimiter, quoting=quoting).writerows([[], ["DE", "EN"], *rows])
+    noise_corpus(Files(tmp_path / "a.csv", None, tmp_path / "noisy"), simulator, Noise(0.3))
+    with (tmp_path / "noisy.csv").open(newline="") as file:
+        _, header, *noisy = csv.reader(file, delimiter=delimiter, strict=True)
+    assert header == ["DE", "EN"]
+    assert noisy == [[german, simulator.noise(text, 0.3, line=line)] for line, (german, text) in enumerate(rows)]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("Yes, please,Ja\n", "a.csv: a CSV needs a header"), ("en,de\nYes, please,Ja\n", "a.csv, line 2: 3 cells")],
+)
+def test_an_ambiguous_csv_is_refused(simulator, tmp_path, text, message):
+    (tmp_path / "a.csv").write_text(text)
+    with pytest.raises(InputError, match=message):
+        noise_corpus(Files(tmp_path / "a.csv", None, tmp_path / "noisy"), simulator, Noise())
