@@ -1,4 +1,4 @@
-"""Time the self-contained detector: one utterance in onnxruntime, and a large file through Python and the command.
+"""Time the self-contained detector: one utterance in onnxruntime alone, and a large file through the command.
 
 python benchmarks/flag.py TRANSCRIPTS.jsonl [--detector FILE]
 """
@@ -40,10 +40,6 @@ latency = median(repeat(lambda: session.run(None, next(remaining)), number=1, re
 print(f"{size / 1e6:.1f} MB; 20 words on one thread in {1000 * latency:.2f} ms")
 
 start = perf_counter()
-sum(len(flags.spans) for flags in detector.flag_many(utterances))
-print(f"Detector.flag_many  {words / (perf_counter() - start):9,.0f} words/s")
-
-start = perf_counter()
 command = [sys.executable, "-m", "cslt", "flag", arguments.transcripts, "--json", "--detector", arguments.detector]
 subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-print(f"cslt flag --json    {words / (perf_counter() - start):9,.0f} words/s, with start-up")
+print(f"cslt flag --json: {words / (perf_counter() - start):,.0f} words/s, with start-up")

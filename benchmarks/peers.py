@@ -1,13 +1,14 @@
 """What users run today, as functions, as a command and as a server. Needs `pip install nlpaug`.
 
 python benchmarks/peers.py FEATURE FILE...
-python benchmarks/peers.py serve
+python benchmarks/peers.py serve FEATURE
 """
 
 import json
 import os
 import sys
 from io import BytesIO
+from threading import Lock
 
 
 def load_recogniser(folder, threads, workers=1):
@@ -59,12 +60,13 @@ def flag():
     """A CRFsuite tagger, which gives each word's marginal."""
     from pycrfsuite import Tagger
 
-    tagger = Tagger()
+    tagger, one_at_a_time = Tagger(), Lock()
     tagger.open(os.environ["PEER_CRF"])
 
     def flag_one(record):
-        tagger.set(crf_features(record["words"]))
-        return [word | {"p_error": tagger.marginal("wrong", index)} for index, word in enumerate(record["words"])]
+        with one_at_a_time:
+            tagger.set(crf_features(record["words"]))
+            return [word | {"p_error": tagger.marginal("wrong", index)} for index, word in enumerate(record["words"])]
 
     return lambda data: [flag_one(json.loads(line)) for line in data.splitlines()]
 
@@ -84,7 +86,7 @@ def simulate():
 PEERS = {"translate": translate, "flag": flag, "noise": noise, "simulate": simulate}
 
 
-def serve():
+def serve(name):
     import socket
 
     import uvicorn
@@ -92,11 +94,11 @@ def serve():
     from fastapi.concurrency import run_in_threadpool
     from fastapi.responses import JSONResponse
 
-    app, loaded = FastAPI(), {name: load() for name, load in PEERS.items()}
+    app, work = FastAPI(), PEERS[name]()
 
-    @app.post("/{name}")
-    async def work(name: str, request: Request):
-        return JSONResponse(await run_in_threadpool(loaded[name], await request.body()))
+    @app.post("/")
+    async def answer(request: Request):
+        return JSONResponse(await run_in_threadpool(work, await request.body()))
 
     listener = socket.create_server(("127.0.0.1", 0))
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -112,4 +114,4 @@ def main(name, *paths):
 
 
 if __name__ == "__main__":
-    serve() if sys.argv[1] == "serve" else main(*sys.argv[1:])
+    serve(sys.argv[2]) if sys.argv[1] == "serve" else main(*sys.argv[1:])

@@ -16,6 +16,7 @@ import tempfile
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
+from io import BytesIO
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import fmean, median
@@ -25,6 +26,7 @@ import httpx
 import peers
 import pycrfsuite
 from features import FEATURES
+from recordings import write_joined
 
 from cslt.checkpoints import model_folder
 from cslt.formats.json_lines import read_json_lines
@@ -122,8 +124,8 @@ def over_http(command, request, inputs):
 
 
 def report(job, ours, theirs=None):
-    beside = f"{1000 * theirs:12,.1f}{theirs / ours:9.2f}x" if theirs else ""
-    print(f"{job:<48}{1000 * ours:12,.1f}{beside}", flush=True)
+    beside = f"{1000 * theirs:12,.2f}{theirs / ours:9.2f}x" if theirs else ""
+    print(f"{job:<48}{1000 * ours:12,.2f}{beside}", flush=True)
 
 
 def compare(name, inputs, folder):
@@ -139,7 +141,7 @@ def compare(name, inputs, folder):
         ),
         "HTTP": (
             partial(over_http, [*CSLT, "serve", "--port", "0", *options], feature.request, inputs),
-            partial(over_http, [*PEER, "serve"], lambda data: (f"/{feature.peer}", {"content": data}), inputs),
+            partial(over_http, [*PEER, "serve", feature.peer], lambda data: ("/", {"content": data}), inputs),
         ),
     }
     for door, (ours, theirs) in doors.items():
@@ -148,13 +150,14 @@ def compare(name, inputs, folder):
 
 
 def without_peers(clips, records, folder):
-    clip, out = folder / "clip", folder / "out"
-    clip.write_bytes(clips.small[0])
+    out = folder / "out"
     os.environ["CSLT_CACHE"], cache = str(folder), model_folder(DEFAULT_RECOGNISER).parent
     (folder / "models").symlink_to(cache)  # but no kept work, which would make training instant
     report("--help", median(seconds(run, *CSLT, "--help") for _ in range(5)))
     report("export", seconds(run, *CSLT, "export", "--out", out))
-    report("boundaries, 1", seconds(run, *CSLT, "boundaries", clip, "--out", out))
+    for sounds in (clips.large[:2], clips.large):
+        write_joined(map(BytesIO, sounds), joined := folder / "joined.wav")
+        report(f"boundaries, {len(sounds)}", seconds(run, *CSLT, "boundaries", joined, "--out", out))
     for size in (200, 2000):
         chosen = [each | {"hypothesis": " ".join(w["word"] for w in each["words"])} for each in records[:size]]
         (path := folder / "own.jsonl").write_text("\n".join(map(json.dumps, chosen)))

@@ -21,6 +21,12 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 # A decoding step is so short that threads mostly wait for each other: workers side by side do more.
 THREADS_PER_WORKER = min(max(CORES // 2, 1), 4)
 WORKERS = min(CORES // THREADS_PER_WORKER, 8)
+PROCESSES = min(CORES, 8)  # for work on one thread
+
+
+def keep_blas_to_one_thread() -> None:
+    """For a command, before NumPy is imported. After each small product, its threads would spin on the other cores."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], workers: int = WORKERS) -> Iterator[Result]:
@@ -54,7 +60,7 @@ def process_map(function: Callable[[Item], Result], items: Iterable[Item]) -> It
     return results
 
 
-def shared(latest: int | None) -> Callable[[Callable[..., Result]], Callable[..., Result]]:
+def shared(latest: int) -> Callable[[Callable[..., Result]], Callable[..., Result]]:
     """As `lru_cache`, but a thread that wants what another is working out waits for it."""
 
     def decorate(function: Callable[..., Result]) -> Callable[..., Result]:

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -88,7 +88,9 @@ class Detector:
                 can_doubt = can_doubt or any(has_confidences(turn.words) for turn in batch)
                 yield batch, can_doubt
 
-        for flags in ordered_map(lambda job: self._flag_turns(*job), batches()):
+        first_two = list(islice(jobs := batches(), 2))
+        spread = ordered_map if len(first_two) > 1 else map  # a thread would double a lone utterance's time
+        for flags in spread(lambda job: self._flag_turns(*job), chain(first_two, jobs)):
             yield from flags
 
     def suited_to(self, recogniser: str | None, has_more_than_words: bool = True) -> "Detector":
@@ -149,7 +151,7 @@ class Detector:
         else:
             rows = map(self.features, segments, measured) if measured else map(self.features, segments)
             inputs = {"features": np.vstack(list(rows))}
-        return self._session.score(inputs, [len(segment.words) for segment in segments])
+        return self._session.score_in_windows(inputs, [len(segment.words) for segment in segments])
 
 
 @lru_cache(maxsize=8)

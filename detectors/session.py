@@ -1,7 +1,9 @@
 """Run a detector's ONNX graph on many utterances at once."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +14,7 @@ from cslt.runtime import open_runtime
 
 SHIPPED = Path(__file__).parent / "models"
 BATCH = 2048  # words, with their padding
+WINDOW, OVERLAP = 20_000, 200  # words; the graph needs 3 kB for each, and nothing reaches across so many
 
 Scores = dict[str, np.ndarray]  # of one utterance, by the name of the graph's output
 
@@ -39,6 +42,23 @@ class Session:
                     scores[index][name] = result[: lengths[index] - width or None] if results.ndim > 1 else result
         return scores
 
+    def score_in_windows(self, inputs: Mapping[str, np.ndarray], lengths: Sequence[int]) -> list[Scores]:
+        """As `score`, for a whole detector, in flat memory however long an utterance is."""
+        if max(lengths) <= WINDOW:
+            return self.score(inputs, lengths)
+        bounds = pairwise(accumulate(lengths, initial=0))
+        return [self._score_long(_rows(inputs, start, stop), stop - start) for start, stop in bounds]
+
+    def _score_long(self, inputs: Mapping[str, np.ndarray], length: int) -> Scores:
+        parts: defaultdict[str, list[np.ndarray]] = defaultdict(list)
+        for start in range(0, length, WINDOW):
+            first, last = max(start - OVERLAP, 0), min(start + WINDOW + OVERLAP, length)
+            [scores] = self.score(_rows(inputs, first, last), [last - first])
+            own = slice(start - first, start - first + WINDOW if start + WINDOW < length else None)
+            for name, values in scores.items():
+                parts[name].append(values[own] if values.ndim else values)
+        return {name: np.hstack(each) if each[0].ndim else np.max(each) for name, each in parts.items()}
+
 
 def open_session(model: bytes) -> Session:
     return Session(open_runtime(model))
@@ -52,6 +72,10 @@ def transcript_inputs(words: Sequence[Word]) -> dict[str, np.ndarray]:
         "start": np.array([word.start for word in words], np.float32),
         "end": np.array([word.end for word in words], np.float32),
     }
+
+
+def _rows(inputs: Mapping[str, np.ndarray], start: int, stop: int) -> dict[str, np.ndarray]:
+    return {name: values[start:stop] for name, values in inputs.items()}
 
 
 def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,26 +31,31 @@ EXTENDED = (
 FEATURE_SETS = {"chen": CHEN, "extended": EXTENDED}
 
 
+class _Word(NamedTuple):
+    phones: AlignedWord
+    prosody: np.ndarray
+    durations: np.ndarray  # z-scores, a phone each
+    fits: np.ndarray
+
+    def beside_boundary(self, phone: int) -> tuple[float, ...]:
+        return self.fits[phone], self.fits.mean(), self.durations.mean(), len(self.phones)
+
+
 def boundary_features(clip: Clip, words: Sequence[AlignedWord]) -> np.ndarray:
     """A row of `EXTENDED` for each pair of neighbours. Every word must have phones."""
     contours = Contours.of(clip)
     measured = [
-        (word, contours.summarise(word[0].start, word[-1].end), *shipped_norms().z_scores(word)) for word in words
+        _Word(word, contours.summarise(word[0].start, word[-1].end), *shipped_norms().z_scores(word)) for word in words
     ]
     rows = [
         [
-            *np.abs(right_prosody - left_prosody),
-            *(left_durations[-1], right_durations[0]),
-            *(PHONES.index(left[-1].name), PHONES.index(right[0].name)),
-            right[0].start - left[-1].end,
-            *(left_fit[-1], left_fit.mean(), left_durations.mean(), len(left)),
-            *(right_fit[0], right_fit.mean(), right_durations.mean(), len(right)),
+            *np.abs(right.prosody - left.prosody),
+            *(left.durations[-1], right.durations[0]),
+            *(PHONES.index(left.phones[-1].name), PHONES.index(right.phones[0].name)),
+            right.phones[0].start - left.phones[-1].end,
+            *left.beside_boundary(-1),
+            *right.beside_boundary(0),
         ]
-        for (left, left_prosody, left_durations, left_fit), (
-            right,
-            right_prosody,
-            right_durations,
-            right_fit,
-        ) in pairwise(measured)
+        for left, right in pairwise(measured)
     ]
     return np.array(rows).reshape(-1, len(EXTENDED))

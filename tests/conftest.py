@@ -18,6 +18,7 @@ from detectors import Detector
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112  (or its workers would crawl beside the other tests)
 
 
 @pytest.fixture(scope="session")

@@ -16,7 +16,7 @@ MODELS = ("recogniser", "translator", "detector")
 
 @dataclass(frozen=True)
 class Loop:
-    to: str
+    to: str | None
     recogniser: str | None
     translator: str | None
     detector: str

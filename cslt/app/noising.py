@@ -4,7 +4,7 @@ import sys
 from functools import partial
 
 from cslt.app.extras import needing_extra
-from cslt.parallel import CORES, worker_map
+from cslt.parallel import PROCESSES, worker_map
 from simulators import Simulator
 from simulators.noise.corpus import Files, Spread, noise_corpus
 from simulators.noise.lines import Noise
@@ -14,7 +14,7 @@ def add_noise(
     files: Files, simulator: Simulator, noise: Noise, copies: int, keep_clean: bool, jobs: int | None, ray: str | None
 ) -> None:
     epochs = [*([None] if keep_clean else []), *range(copies)]
-    report = noise_corpus(files, simulator, noise, epochs, _spread(jobs or min(CORES, 8), ray))
+    report = noise_corpus(files, simulator, noise, epochs, _spread(jobs or PROCESSES, ray))
     reached = f"word error rate {report.wer:.1%} over {report.words:,} words"
     print(f"cslt: wrote {report.lines:,} lines; {reached}", file=sys.stderr)
 

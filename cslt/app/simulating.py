@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from cslt import InputError, progress
@@ -13,6 +14,7 @@ from cslt.app.output import printable, write_json, write_line
 from cslt.errors import naming
 from cslt.formats.pairs import read_pairs, read_texts
 from cslt.formats.table import read_list
+from cslt.parallel import PROCESSES, worker_map
 from cslt.writing import refuse_collisions, replacing
 from simulators import Simulator
 from simulators.metrics import recall
@@ -27,9 +29,9 @@ def load_simulator(name: str, method: str, vocabulary: Path | None = None, text:
 
 
 def simulate(simulator: Simulator, text: str, count: int, seed: int, as_json: bool) -> None:
-    for place, line in progress.track(_lines(text), "simulating", None):
-        with naming(place):
-            hypotheses = simulator.hypotheses(line, count, seed=seed)
+    workers = 1 if text == "-" else PROCESSES  # a line that was typed is answered before the next is read
+    results = worker_map(partial(_guesses, simulator, count, seed), _lines(text), workers)
+    for line, hypotheses in progress.track(results, "simulating", None):
         if as_json:
             write_json({"text": line, "hypotheses": hypotheses})
         else:
@@ -64,6 +66,12 @@ def evaluate_simulator(simulator: Simulator, paths: Sequence[Path], count: int, 
     print(f"{'':<20}{'value':>6}   95% interval over {len(pairs):,} sentences")
     for name, (value, low, high) in figures.items():
         print(f"{name:<20}{value:6.3f}   {low:6.3f} to {high:6.3f}")
+
+
+def _guesses(simulator: Simulator, count: int, seed: int, placed: tuple[str, str]) -> tuple[str, list[str]]:
+    place, line = placed
+    with naming(place):
+        return line, simulator.hypotheses(line, count, seed=seed)
 
 
 def _lines(text: str) -> Iterator[tuple[str, str]]:

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 from pocketsphinx import Decoder
 
 from cslt.audio.sphinx import FRAMES_PER_SECOND, NO_WORDS, add_words, decode, new_decoder
-from cslt.parallel import shared
+from cslt.parallel import WORKERS, shared
 from cslt.text.lexicon import without_variant
 from cslt.text.pronunciation import pronunciations, spoken_words
 from cslt.values import Clip, Seconds
@@ -28,7 +28,7 @@ AlignedWord: TypeAlias = tuple[Phone, ...]  # empty for a word with nothing to p
 _one_at_a_time = Lock()
 
 
-@shared(latest=2)  # several sources of evidence ask
+@shared(latest=WORKERS + 1)  # several sources of evidence ask
 def align_words(clip: Clip, words: tuple[str, ...]) -> tuple[AlignedWord, ...] | None:
     """Each word's phones, or None if the words cannot be made to fit the sound, or it is too long."""
     spoken = [spoken_words(word) for word in words]

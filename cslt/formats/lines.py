@@ -44,7 +44,7 @@ def lines_of(file: Source, name: str, keep_blank: bool = False, any_ending: bool
             yield place, text.rstrip("\r\n")
 
 
-def read_blocks(path: Path) -> Iterator[bytes]:
+def read_line_blocks(path: Path) -> Iterator[bytes]:
     """Whole lines, undecoded, a few thousand at a time. The last gets a newline if it lacks one."""
     with _opened(path) as file:
         while data := file.read(BLOCK):

@@ -38,7 +38,7 @@ class Conversation:
         self, pipeline: "Pipeline", detector: Detector, glossary: Iterable[str] = (), worth_asking: float = WORTH_ASKING
     ) -> None:
         self.pipeline = pipeline.previewed_by(detector.anticipate)
-        self._detector, self._worth_asking = detector, worth_asking
+        self.detector, self._worth_asking = detector, worth_asking
         self.glossary = Glossary.of(glossary)
         self.reply: Reply | None = None  # the latest
 
@@ -47,7 +47,7 @@ class Conversation:
 
     def consider(self, turn: Turn) -> Reply:
         """As `hear`, for a turn that the pipeline has already made."""
-        flags = self._detector.flag(turn, glossary=self.glossary)
+        flags = self.detector.flag(turn, glossary=self.glossary)
         question = choose_question(turn.words, flags, self._translate, self.glossary, self._worth_asking)
         self.reply = Reply(flags, question, turn=turn)
         return self.reply

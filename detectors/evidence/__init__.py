@@ -15,7 +15,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from cslt import Segment, Word
-from cslt.parallel import shared
+from cslt.parallel import WORKERS, shared
 from cslt.values import Clip
 
 Measured: TypeAlias = dict[str, np.ndarray]  # by "source.column"
@@ -98,7 +98,7 @@ def as_features(measured: Mapping[str, np.ndarray], columns: Sequence[str], word
     return np.column_stack([measured.get(column, missing) for column in columns]).astype(np.float32)
 
 
-@shared(latest=len(SOURCES))
+@shared(latest=WORKERS * sum(source.is_slow for source in SOURCES.values()))
 def _measure_slowly(source: str, clip: Clip | None, spellings: tuple[str, ...]) -> Measured:
     return measure(source, Segment(tuple(map(Word, spellings)), clip=clip))
 

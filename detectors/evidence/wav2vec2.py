@@ -5,7 +5,7 @@ from rapidfuzz.distance import Levenshtein
 
 from cslt import Segment
 from cslt.audio.ctc import LetterModel, align_spellings
-from cslt.parallel import shared
+from cslt.parallel import WORKERS, shared
 from cslt.text.pronunciation import spoken_words
 from cslt.values import Clip
 from detectors.columns import Columns, by_column, known_mean
@@ -18,7 +18,7 @@ def prepare() -> LetterModel:
     return LetterModel(MODEL)
 
 
-@shared(latest=2)
+@shared(latest=WORKERS + 1)
 def hear(clip: Clip) -> np.ndarray:
     return prepare().log_probabilities(clip.samples)
 

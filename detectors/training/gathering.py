@@ -14,7 +14,7 @@ from detectors.training.jackknife import jackknife
 from detectors.training.labelled import Labelled
 from detectors.training.measuring import measure_examples
 from detectors.training.recipe import CorpusSettings, DetectorSettings
-from detectors.training.translating import translated
+from detectors.training.translating import translated_and_kept
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,9 @@ def gather(corpus: CorpusSettings, settings: DetectorSettings, data: DataFolders
     recogniser = corpus.recogniser or settings.recogniser
     examples = jackknife(takes, corpus.jackknife, data) if corpus.jackknife else recognise(takes, recogniser)
     if "translation" in sources:
-        segments = iter(translated([s for each in examples for s in each.segments], settings.translator, settings.to))
+        segments = iter(
+            translated_and_kept([s for each in examples for s in each.segments], settings.translator, settings.to)
+        )
         examples = [replace(each, segments=tuple(islice(segments, len(each.segments)))) for each in examples]
     return [
         heard

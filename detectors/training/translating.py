@@ -2,23 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, replace
-from itertools import chain
 
 from cslt import Segment, TargetWord
 from cslt.cache import remembered
-from cslt.parallel import ordered_map
 from cslt.translators import load_translator
-from cslt.translators.segments import translate_segments
+from cslt.translators.segments import translated
 from cslt.values import Translation
 
-BATCH = 32
 
-
-def translated(segments: Sequence[Segment], translator: str, to: str) -> list[Segment]:
+def translated_and_kept(segments: Sequence[Segment], translator: str, to: str) -> list[Segment]:
     def compute(missing: list[Segment]) -> Iterator[object]:
-        model = load_translator(translator, to)
-        batches = (missing[start : start + BATCH] for start in range(0, len(missing), BATCH))
-        for segment in chain.from_iterable(ordered_map(lambda batch: translate_segments(model, batch, to), batches)):
+        for segment in translated(missing, load_translator(translator, to), to):
             assert segment.translation
             yield list(map(astuple, segment.translation.words))
 

@@ -13,7 +13,7 @@ from detectors import metrics
 from detectors.maxent import Features, Maxent
 from detectors.training.maxent import fit_maxent
 from detectors.training.ter import mistranslated
-from detectors.training.translating import translated
+from detectors.training.translating import translated_and_kept
 from detectors.translation_confidence import KIND, WRONG, target_features
 
 
@@ -52,7 +52,7 @@ def _labelled(corpora: Sequence[PairSettings], translator: str, data: DataFolder
     for corpus in corpora:
         pairs = list(read_columns(data.find(corpus.table), "en", corpus.to))[:: corpus.every]
         sources = [Segment(tuple(map(Word, english.split()))) for english, _ in pairs]
-        for segment, (_, reference) in zip(translated(sources, translator, corpus.to), pairs, strict=True):
+        for segment, (_, reference) in zip(translated_and_kept(sources, translator, corpus.to), pairs, strict=True):
             assert segment.translation
             words = [run_together(word.text) for word in segment.translation.words]
             judged = [position for position, word in enumerate(words) if word]

@@ -13,7 +13,7 @@ from typing import IO, NamedTuple, TypeAlias, cast
 
 from cslt import InputError, progress
 from cslt.errors import naming
-from cslt.formats.lines import kind_of, name_of, read_blocks
+from cslt.formats.lines import kind_of, name_of, read_line_blocks
 from cslt.writing import STANDARD_STREAM, refuse_collisions, replacing
 from simulators.noise.blocks import Block, BlockNoiser, Result, decode_lines
 from simulators.noise.lines import Noise
@@ -123,14 +123,14 @@ def _english(lines: Iterable[str], table: Table | None) -> Iterator[str]:
 
 def _blocks_of(path: Path) -> Iterator[bytes]:
     """A byte-order mark would land in the middle of the output in a second pass, and is no part of the text."""
-    return (data if index else data.removeprefix(BYTE_ORDER_MARK) for index, data in enumerate(read_blocks(path)))
+    return (data if index else data.removeprefix(BYTE_ORDER_MARK) for index, data in enumerate(read_line_blocks(path)))
 
 
 def _repeat(path: Path, times: int, out: IO[bytes]) -> int:
     """Returns the number of lines."""
     lines = 0
     with _rereadable(path, times) as file:
-        for data in chain(read_blocks(file), *(_blocks_of(file) for _ in range(times - 1))):
+        for data in chain(read_line_blocks(file), *(_blocks_of(file) for _ in range(times - 1))):
             out.write(data)
             lines += data.count(b"\n")
     return lines // times
@@ -144,7 +144,7 @@ def _rereadable(path: Path, times: int) -> Iterator[Path]:
         return
     with TemporaryDirectory() as folder:
         with (copy := Path(folder, "copy")).open("wb") as file:
-            file.writelines(read_blocks(path))
+            file.writelines(read_line_blocks(path))
         yield copy
 
 

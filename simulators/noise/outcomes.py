@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
-from itertools import accumulate
+from functools import cache, lru_cache
+from itertools import accumulate, pairwise
 from typing import NamedTuple, TypeAlias
 
 from simulators.noise.habits import (
@@ -43,6 +43,7 @@ class Outcomes:
         self.run_on, self.evenness = layers[-1].run_on, layers[-1].evenness
         self.added = Lottery.of(layers[-1].added or layers[0].added)
         self.merging = {key for key in layers[-1].outcomes if " " in key and key[0] != "("}
+        self._of_class = cache(self._usual_chances)
         self.of_word = lru_cache(CACHED)(self._of_word)
         self.of_pair = lru_cache(CACHED)(self._of_pair)
         self.unseen = lru_cache(CACHED)(self._unseen)
@@ -54,13 +55,17 @@ class Outcomes:
         return Lottery.of(self._chances(word))
 
     def _chances(self, word: str) -> dict[str, float]:
-        chances: dict[str, float] = dict.fromkeys(KINDS, 0.01)
-        usual = dict(chances)
-        for layer in self._layers:
-            before, usual = usual, _updated(usual, layer.counts(class_of(word)))
+        usuals = self._of_class(class_of(word))
+        chances = usuals[0]
+        for layer, (before, usual) in zip(self._layers, pairwise(usuals), strict=True):
             expected = {fate: chance * usual[kind_of(fate)] / before[kind_of(fate)] for fate, chance in chances.items()}
             chances = _updated(expected, self._counts(layer, word))
         return chances
+
+    def _usual_chances(self, name: str) -> list[dict[str, float]]:
+        """Of a class of words: before any layer, and after each."""
+        counts = (layer.counts(name) for layer in self._layers)
+        return list(accumulate(counts, _updated, initial=dict.fromkeys(KINDS, 0.01)))
 
     def _of_pair(self, pair: str) -> Lottery:
         """Two words heard as one."""

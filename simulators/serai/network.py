@@ -67,9 +67,8 @@ def _step(arrays: Arrays) -> bytes:
         graph.MatMul(graph.Transpose(first, perm=[1, 0, 2]), graph.Transpose(memory, perm=[0, 2, 1]))
     )
     context = graph.Transpose(graph.MatMul(attention, memory), perm=[1, 0, 2])
-    second = _gru(graph, graph.Concat(first, context, axis=2), arrays, ["second.%s_l0"], graph.input(state, "second"))[
-        1
-    ]
+    attended = graph.Concat(first, context, axis=2)
+    second = _gru(graph, attended, arrays, ["second.%s_l0"], graph.input(state, "second"))[1]
     joined = graph.Squeeze(graph.Concat(second, context, axis=2), [0])
     logits = graph.Gemm(joined, arrays["output.weight"], arrays["output.bias"], transB=1)
     outputs = {

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cslt import Word
-from detectors import Detector
+from detectors import Detector, session
 
 
 @pytest.fixture(scope="module")
@@ -109,3 +109,17 @@ def test_the_examples_give_the_numbers_of_cslt_flag(request, cslt, root, exporte
     output = subprocess.check_output([*request.getfixturevalue(runner), script, exported, utterance], text=True)
     expected = [word["p_error"] for word in json.loads(cslt("flag", utterance, "--json").stdout)["words"]]
     assert [float(line.split()[0]) for line in output.splitlines()] == pytest.approx(expected, abs=2e-5)
+
+
+@pytest.mark.parametrize("length", [1500, 1501, 1730])
+def test_windows_give_the_numbers_of_the_whole(monkeypatch, length):
+    random = np.random.default_rng(length)
+    texts = random.choice(["the", "weld", "is", "cracked", "a", "while"], length)
+    utterances = [words := list(map(Word, texts, *np.sort(random.random((3, length)), axis=0).tolist())), words[:9]]
+    detector = Detector.load("general")
+    wholes = list(detector.flag_many(utterances))
+    monkeypatch.setattr(session, "WINDOW", 500)
+    for whole, windowed in zip(wholes, detector.flag_many(utterances), strict=True):
+        assert [w.p_error for w in windowed.words] == pytest.approx([w.p_error for w in whole.words], abs=1e-5)
+        assert windowed.p_missing == pytest.approx(whole.p_missing, abs=1e-5)
+        assert windowed.p_error == pytest.approx(whole.p_error, abs=1e-3)

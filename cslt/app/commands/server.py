@@ -10,6 +10,7 @@ from cslt.app.commands import options
 from cslt.app.commands.simulators import simulator_option
 from cslt.app.extras import needing_extra
 from cslt.formats.table import read_list
+from cslt.parallel import keep_blas_to_one_thread
 from cslt.values import Device
 
 
@@ -42,9 +43,11 @@ def serve(
 ) -> None:
     """Serve the HTTP API, and a page to talk to."""
     chosen, terms = options.choose_detector(detector, careful, recogniser), read_list(glossary)
+    keep_blas_to_one_thread()
     with needing_extra("serve"):
         from cslt.app import server
-        from cslt.app.server.models import ModelSettings
+        from cslt.app.loop import Loop
+        from cslt.app.server.models import Models
 
-    settings = ModelSettings(to, recogniser, translator, chosen, false_alarms, terms, device, simulator)
-    server.serve(host, port, os.environ.get("CSLT_TOKEN"), queue, settings)
+    loop = Loop(None, recogniser, translator, chosen, false_alarms, terms, device)
+    server.serve(host, port, os.environ.get("CSLT_TOKEN"), queue, lambda: Models(loop, to, simulator))

@@ -6,6 +6,7 @@ import click
 from click import argument, option
 
 from cslt.app.commands.options import COUNT, PATH, json_option, ray_option
+from cslt.parallel import keep_blas_to_one_thread
 
 simulator_option = option(
     "--simulator", default="general", show_default=True, help="general, whisper, conventional, or a fitted one's file."
@@ -45,6 +46,7 @@ def simulate(
 
     TEXT is a file, - for standard input, or a sentence.
     """
+    keep_blas_to_one_thread()
     from cslt.app import simulating
 
     simulating.simulate(simulating.load_simulator(simulator, method, vocabulary, sentences), text, count, seed, as_json)

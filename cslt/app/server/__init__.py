@@ -2,19 +2,20 @@
 
 import socket
 import sys
+from collections.abc import Callable
 from ipaddress import ip_address
 
 import uvicorn
 
 from cslt import InputError
 from cslt.app.server.guard import Guard
-from cslt.app.server.models import Models, ModelSettings
+from cslt.app.server.models import Models
 from cslt.app.server.routes import make_app
 
 SHORTEST_TOKEN = 16
 
 
-def serve(host: str, port: int, token: str | None, queue: int, settings: ModelSettings) -> None:
+def serve(host: str, port: int, token: str | None, queue: int, load: Callable[[], Models]) -> None:
     """The address is checked and taken first, since the models are slow to load."""
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
@@ -28,7 +29,7 @@ def serve(host: str, port: int, token: str | None, queue: int, settings: ModelSe
         raise InputError(f"{host}, port {port}: cannot listen here ({error.strerror})") from error
     with listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer waits 40 ms for an ACK
-        app = Guard(make_app(Models(settings)), token, is_local, queue)
+        app = Guard(make_app(load()), token, is_local, queue)
         name = f"[{host}]" if ":" in host else host
         print(f"cslt: listening on http://{name}:{listener.getsockname()[1]}", file=sys.stderr, flush=True)
         config = uvicorn.Config(

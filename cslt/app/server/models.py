@@ -1,38 +1,24 @@
 """The models that a server loads at its start. No request can name another."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
-from cslt import InputError, Pipeline
-from cslt.values import Device
+from cslt import InputError
+from cslt.app.loop import Loop
 from detectors import Conversation, Detector, alternatives
 from detectors.glossary import Glossary
 from simulators import Simulator
 
 
-@dataclass(frozen=True)
-class ModelSettings:
-    languages: Sequence[str]
-    recogniser: str | None
-    translator: str | None
-    detector: str
-    false_alarms: float | None
-    glossary: Sequence[str]
-    device: Device
-    simulator: str
-
-
 class Models:
-    def __init__(self, settings: ModelSettings) -> None:
-        chosen = Detector.load(settings.detector, false_alarms=settings.false_alarms)
-        self.simulator, self._glossary = Simulator.load(settings.simulator), Glossary(settings.glossary)
-        self.transcriber = Pipeline(None, settings.recogniser, device=settings.device)
-        self.pipelines = {to: self.transcriber.translating_to(to, settings.translator) for to in settings.languages}
-        self.detector = chosen.suited_to(self.transcriber.recogniser.name)
+    def __init__(self, loop: Loop, languages: Sequence[str], simulator: str) -> None:
+        """`loop` only recognises; each language gets a translator beside it."""
+        self.simulator, self._glossary = Simulator.load(simulator), Glossary(loop.glossary)
+        self.transcriber, self.detector = loop.conversation.pipeline, loop.conversation.detector
+        self.pipelines = {to: self.transcriber.translating_to(to, loop.translator) for to in languages}
+        is_enough = self.detector.card.is_self_contained
         self.transcript_detector = (
-            chosen if chosen.card.is_self_contained else Detector.load("general", false_alarms=settings.false_alarms)
+            self.detector if is_enough else Detector.load("general", false_alarms=loop.false_alarms)
         )
-        self.detector.prepare()
         alternatives.prepare()
 
     def conversation(self, to: str | None, terms: Iterable[str]) -> Conversation:

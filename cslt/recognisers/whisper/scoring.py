@@ -7,7 +7,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from cslt.checkpoints import model_folder
-from cslt.parallel import shared
+from cslt.parallel import WORKERS, shared
 from cslt.recognisers.whisper.decoding import FULL_WINDOW, LEAST_PADDING
 from cslt.recognisers.whisper.model import LONGEST_OUTPUT, WhisperModel
 from cslt.recognisers.whisper.spectrogram import log_mel, pad_to
@@ -22,7 +22,7 @@ class WhisperScorer:
         self._model = WhisperModel(model)
         self._tokeniser = Tokenizer.from_file(str(model_folder(model) / "tokenizer.json"))
         self._tokeniser.encode_special_tokens = True  # a word that spells one is still only text
-        self.hear = shared(latest=2)(self._hear)
+        self.hear = shared(latest=WORKERS + 1)(self._hear)
 
     def score(self, clip: Clip, words: Sequence[str]) -> list[list[float]] | None:
         """The probabilities of each word's tokens, or None if there are more than Whisper can take."""

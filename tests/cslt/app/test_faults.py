@@ -173,3 +173,20 @@ def test_a_missing_gpu_gets_one_line(cslt, root):
     hidden = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
     result = cslt("translate", root / "examples/question.wav", "--device", "cuda", env=hidden)
     assert result.stderr == "cslt: cuda: CTranslate2 finds no NVIDIA GPU with a working driver here\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "name", "usual"), [("flag", "calls.jsonl", 4_000), ("noise --jobs 1", "train.en", 30_000)]
+)
+def test_ten_times_the_input_takes_little_more_memory(inputs, command, name, usual):
+    # A child's peak starts from its parent's, so a small process stands between this one and the command.
+    measure = "import resource, subprocess as s, sys; s.run(sys.argv[1:], stdout=s.DEVNULL, check=True, timeout=120)"
+    measure += "; print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    lines = (inputs / name).read_text().splitlines(keepends=True)
+
+    def peak(count):
+        (inputs / "part").write_text("".join(lines[:count]))
+        words = [sys.executable, "-m", "cslt", *command.split(), "part", *["--json"] * (command == "flag")]
+        return int(subprocess.check_output([sys.executable, "-c", measure, *words], cwd=inputs))
+
+    assert peak(10 * usual) < 1.4 * peak(usual)
