@@ -1,5 +1,8 @@
 import json
+import re
+import shlex
 import socket
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from time import sleep
@@ -123,3 +126,11 @@ def test_a_full_queue_answers_503_until_its_clients_hang_up(strict_server):
         assert comes_to(503)
         assert httpx.get(f"{strict_server}/health", trust_env=False).status_code == 200
     assert comes_to(200)
+
+
+def test_the_manuals_requests_are_answered(server, root, program):
+    requests = re.findall(r"(?m)^curl .*", (root / "docs/serving.md").read_text("utf-8"))
+    assert requests
+    for request in requests:
+        command = [program("curl"), *shlex.split(request.replace("localhost:8000", server))[1:]]
+        assert b'"p_error"' in subprocess.check_output([*command, "--silent", "--fail", "--noproxy", "*"], cwd=root)
