@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
 from hashlib import sha256
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -28,21 +29,27 @@ def cache_folder(name: str) -> Path:
 
 
 class Store:
-    """JSON values, by any key that has a steady `repr`. However a process ends, each is there whole or not at all."""
+    """JSON values, by any key that has a steady `repr`. However a process ends, each is there whole or not at all.
+
+    What another release kept is not found, since this one might compute it differently.
+    """
 
     def __init__(self, path: Path, closer: ExitStack) -> None:
-        self._path, self._closer = path, closer
+        self._path, self._closer, self._release = path, closer, version("cslt")
 
     def __contains__(self, key: object) -> bool:
         query = "SELECT 1 FROM results WHERE key = ?"
-        return self._path.exists() and bool(self._database.execute(query, [_digest(key)]).fetchone())
+        return self._path.exists() and bool(self._database.execute(query, [self._digest(key)]).fetchone())
 
     def __getitem__(self, key: object) -> Any:
-        [value] = self._database.execute("SELECT value FROM results WHERE key = ?", [_digest(key)]).fetchone()
+        [value] = self._database.execute("SELECT value FROM results WHERE key = ?", [self._digest(key)]).fetchone()
         return json.loads(value)
 
     def __setitem__(self, key: object, value: object) -> None:
-        self._database.execute("REPLACE INTO results VALUES (?, ?)", [_digest(key), json.dumps(value)])
+        self._database.execute("REPLACE INTO results VALUES (?, ?)", [self._digest(key), json.dumps(value)])
+
+    def _digest(self, key: object) -> bytes:
+        return sha256(repr((self._release, key)).encode()).digest()
 
     @cached_property
     def _database(self) -> sqlite3.Connection:
@@ -71,12 +78,8 @@ def remembered(
     """A JSON result for each item, computing only those not yet kept, so that interrupted work resumes."""
     keys = [(job, key(item)) for item in items]
     with open_store(cache_folder("work") / "results.sqlite") as store:
-        if missing := {_digest(key): (key, item) for key, item in zip(keys, items, strict=True) if key not in store}:
+        if missing := {repr(key): (key, item) for key, item in zip(keys, items, strict=True) if key not in store}:
             results = track(compute([item for _, item in missing.values()]), job, len(missing))
             for (new, _), result in zip(missing.values(), results, strict=True):
                 store[new] = result
         return [store[key] for key in keys]
-
-
-def _digest(key: object) -> bytes:
-    return sha256(repr(key).encode()).digest()

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from hashlib import sha256
-from importlib.metadata import version
 from pathlib import Path
 
 from cslt import InputError
@@ -19,7 +18,7 @@ def write_resumably(
     recordings: Sequence[Recording], settings: object, translate: Callable[[list[Recording]], Records], out: Path
 ) -> None:
     """`out` appears once every recording is done. What was kept is used only for the same sound and settings."""
-    job = sha256(repr((version("cslt"), settings)).encode()).digest()
+    job = sha256(repr(settings).encode()).digest()
     keys = [(job, each.anywhere(), stamp(each.file)) for each in recordings]
     check_writable(out)
     with open_store(unfinished := out.with_name(f"{out.name}.unfinished")) as store:

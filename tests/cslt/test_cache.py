@@ -18,3 +18,11 @@ def test_interrupted_work_resumes(tmp_path, monkeypatch):
         remembered("squaring", [1, 2, 3, 4], int, squares)
     assert remembered("squaring", [1, 2, 3, 4, 3], int, squares) == [1, 4, 9, 16, 9]
     assert computed == [1, 2, 3, 4]
+
+
+def test_another_releases_results_are_computed_again(tmp_path, monkeypatch):
+    monkeypatch.setenv("CSLT_CACHE", str(tmp_path))
+    assert remembered("hearing", [1], int, lambda _: ["old"]) == ["old"]
+    assert remembered("hearing", [1], int, lambda _: ["new"]) == ["old"]
+    monkeypatch.setattr("cslt.cache.version", lambda _: "99.0")
+    assert remembered("hearing", [1], int, lambda _: ["new"]) == ["new"]
