@@ -128,7 +128,7 @@ def report(job, ours, theirs=None):
     print(f"{job:<48}{1000 * ours:12,.2f}{beside}", flush=True)
 
 
-def compare(name, inputs, folder):
+def compare(name, inputs, folder, peers_times):
     feature, options = FEATURES[name], ["--careful"] * (name == "careful")
     doors = {
         "Python": (
@@ -145,7 +145,9 @@ def compare(name, inputs, folder):
         ),
     }
     for door, (ours, theirs) in doors.items():
-        for size, *times in zip((1, len(inputs.large)), ours(), theirs(), strict=True):
+        if (feature.peer, door) not in peers_times:
+            peers_times[feature.peer, door] = theirs()
+        for size, *times in zip((1, len(inputs.large)), ours(), peers_times[feature.peer, door], strict=True):
             report(f"{name}, {door}, {size:,}", *times)
 
 
@@ -207,8 +209,9 @@ def main():
     print(f"{'feature, door, items':<48}{'cslt, ms':>12}{'peer, ms':>12}{'as fast':>10}")
     with tempfile.TemporaryDirectory() as folder:
         prepare_peers(records[:2000], Path(folder))
+        peers_times = {}  # two features share a peer
         for name in (name for name in FEATURES if name in arguments.only):
-            compare(name, inputs[FEATURES[name].inputs], Path(folder))
+            compare(name, inputs[FEATURES[name].inputs], Path(folder), peers_times)
         if "others" in arguments.only:
             without_peers(inputs["clips"], records, Path(folder))
 

@@ -21,6 +21,11 @@ settings.load_profile("seeded")
 os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112  (or its workers would crawl beside the other tests)
 
 
+def pytest_collection_modifyitems(items):
+    """The slowest files start first, so that no worker is left to finish alone."""
+    items.sort(key=lambda item: item.path.name not in ("test_install.py", "test_docs.py"))
+
+
 @pytest.fixture(scope="session")
 def root():
     return Path(__file__).parent.parent

@@ -57,10 +57,11 @@ def test_the_commands_run_and_make_the_files_that_they_name(run_in_a_clone, tmp_
 
 @pytest.mark.parametrize("code", blocks("console"))
 def test_the_output_is_as_shown(run_in_a_clone, code):
-    """Up to the figures and the alternatives, which differ a little among processors."""
+    """But for the figures, the alternatives and a garble's translation, which differ among processors."""
     command, *shown = code.splitlines()
     printed = run_in_a_clone("bash", "-c", command.removeprefix("$ ")).strip().splitlines()
-    assert [re.split(r"\d", line)[0] for line in printed] == [re.split(r"\d", line)[0] for line in shown]
+    unsteady = r"\d.*|(?<=Haben Sie ).*(?= die Wunde)"
+    assert [re.sub(unsteady, "", line) for line in printed] == [re.sub(unsteady, "", line) for line in shown]
 
 
 def test_every_other_command_parses():

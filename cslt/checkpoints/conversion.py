@@ -11,6 +11,7 @@ from cslt.checkpoints import gpt2, marian, t5, wav2vec2, whisper
 from cslt.checkpoints.checkpoint import Checkpoint
 from cslt.checkpoints.hub import fetch
 from cslt.checkpoints.layers import Spec
+from cslt.checkpoints.quantising import quantise
 from cslt.errors import InputError
 from cslt.writing import new_folder
 
@@ -68,8 +69,9 @@ def _write(source: Path, folder: Path) -> None:
 
 
 def _write_for_ctranslate2(spec: Spec, source: Path, folder: Path) -> None:
+    quantise(spec)
     spec.validate()
-    spec.optimize(quantization="int8")
+    spec.optimize()
     spec.save(str(folder))
     for pattern in TOKENISERS:
         for path in source.glob(pattern):

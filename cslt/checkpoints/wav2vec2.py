@@ -8,6 +8,7 @@ from onnx import TensorProto
 
 from cslt.checkpoints.checkpoint import Checkpoint
 from cslt.checkpoints.layers import Weights
+from cslt.checkpoints.quantising import to_int8
 from cslt.graph import Graph, Output, Tensor
 
 
@@ -73,14 +74,10 @@ def _layer(graph: Graph, hidden: Tensor, weights: Weights, heads: int) -> Tensor
 
 
 def _linear(graph: Graph, inputs: Tensor, weights: Weights) -> Tensor:
-    """In integers. Weights keep to seven bits, since eight overflow on processors without VNNI."""
-    matrix = weights["weight"].T
-    step = np.abs(matrix).max(axis=0).clip(1e-9) / 63
+    rows, row_scales = to_int8(weights["weight"])
     quantised, scale, zero = graph.node("DynamicQuantizeLinear", [inputs], outputs=3)
-    product = graph.Cast(
-        graph.MatMulInteger(quantised, np.rint(matrix / step).astype(np.int8), zero), to=TensorProto.FLOAT
-    )
-    return graph.Add(graph.Mul(product, graph.Mul(scale, step)), weights["bias"])
+    product = graph.Cast(graph.MatMulInteger(quantised, rows.T, zero), to=TensorProto.FLOAT)
+    return graph.Add(graph.Mul(product, graph.Div(scale, row_scales)), weights["bias"])
 
 
 def _norm(graph: Graph, inputs: Tensor, weights: Weights) -> Tensor:

@@ -75,7 +75,8 @@ def test_subtitles_mark_the_flagged_words_and_nothing_else(cslt, folder):
     [cue] = webvtt.from_string(cslt("flag", "odd.json", "--format", "vtt", cwd=folder).stdout)
     assert cue.start == "00:00:00.120"
     assert "wire for <u.flagged>a</u>" in cue.raw_text
-    assert "&lt;img" in cue.text
+    assert "&lt;img" in cue.raw_text
+    assert "<img" not in cue.raw_text
 
 
 def test_the_page_lists_the_likeliest_error_first_and_plays_it(cslt, folder, open_page, save_audio):
@@ -104,7 +105,9 @@ def test_the_sound_shows_an_error_that_the_words_alone_hide(cslt, pipeline, say,
         for more in ([], ["--audio", "a.wav", "--to", "de"])
     )
     assert not alone["spans"]
-    assert ["company" in span["text"] for span in full["spans"]] == [True]
+    likeliest, before = max(zip(full["words"], alone["words"], strict=True), key=lambda pair: pair[0]["p_error"])
+    assert likeliest["word"] == "company"
+    assert likeliest["p_error"] > 2 * before["p_error"]
     assert "Unternehmen" in full["translation"]
 
 

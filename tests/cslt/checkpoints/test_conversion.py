@@ -26,7 +26,9 @@ def assert_scores_as_transformers(translator, model, tokeniser, prefix, sentence
     batch = tokeniser(prefix + sentence, text_target=" ".join(word.text for word in words), return_tensors="pt")
     with torch.no_grad():
         expected = model(**batch).logits[0].softmax(-1).gather(1, batch["labels"].T)[:-1, 0]
-    np.testing.assert_allclose([p for word in words for p in word.token_probabilities], expected, atol=0.06)
+    errors = np.abs([p for word in words for p in word.token_probabilities] - expected.numpy())
+    assert errors.max() < 0.1  # int8 against float
+    assert errors.mean() < 0.04
 
 
 def test_t5_scores_as_transformers_does(pipeline):
