@@ -1,4 +1,4 @@
-"""What users run today, as functions, as a command and as a server. Needs `pip install nlpaug`.
+"""What users run today, as functions, as a command and as a server.
 
 python benchmarks/peers.py FEATURE FILE...
 python benchmarks/peers.py serve FEATURE

@@ -15,5 +15,8 @@ def share_one_heap() -> None:
 
 
 def collect_seldom() -> None:
-    """Tables and words are small objects that come by the million and form no cycles."""
+    """Tables and words are small objects that come by the million and form no cycles.
+
+    Not where sound is read: PyAV leaves a megabyte in a cycle for each recording.
+    """
     gc.set_threshold(100_000)

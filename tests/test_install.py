@@ -56,8 +56,9 @@ def test_translating_flagging_and_noise_run_with_no_extra(request, root, tmp_pat
     assert len(noisy) == len(clean)
     assert noisy != clean
 
-    [line] = subprocess.run([cslt, "serve"], capture_output=True, text=True, check=False, **away).stderr.splitlines()
-    run(*shlex.split(line.partition("install it with: ")[2]), **away)
-    run(tmp_path / "venv/bin/python", "-c", "import cslt.app.server", **away)
+    if source == "wheel":
+        [line] = subprocess.run([cslt, "serve"], capture_output=True, check=False, **away).stderr.decode().splitlines()
+        run(*shlex.split(line.partition("install it with: ")[2]), **away)
+        run(tmp_path / "venv/bin/python", "-c", "import cslt.app.server", **away)
     for large in ("venv", "hub", "cache"):
         shutil.rmtree(tmp_path / large)

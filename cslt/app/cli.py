@@ -11,7 +11,6 @@ import click
 
 from cslt.app.commands import detectors, recipes, server, simulators, speech, translators
 from cslt.errors import InputError
-from cslt.memory import collect_seldom
 
 
 @click.group(
@@ -55,7 +54,6 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that drafts are cleared away
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    collect_seldom()
     status: str | int | None
     try:
         status = cli(prog_name="cslt", standalone_mode=False)

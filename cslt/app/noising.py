@@ -4,6 +4,7 @@ import sys
 from functools import partial
 
 from cslt.app.extras import needing_extra
+from cslt.memory import collect_seldom
 from cslt.parallel import PROCESSES, worker_map
 from simulators import Simulator
 from simulators.noise.corpus import Files, Spread, noise_corpus
@@ -13,6 +14,7 @@ from simulators.noise.lines import Noise
 def add_noise(
     files: Files, simulator: Simulator, noise: Noise, copies: int, keep_clean: bool, jobs: int | None, ray: str | None
 ) -> None:
+    collect_seldom()
     epochs = [*([None] if keep_clean else []), *range(copies)]
     report = noise_corpus(files, simulator, noise, epochs, _spread(jobs or PROCESSES, ray))
     reached = f"word error rate {report.wer:.1%} over {report.words:,} words"

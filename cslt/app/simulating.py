@@ -14,6 +14,7 @@ from cslt.app.output import printable, write_json, write_line
 from cslt.errors import naming
 from cslt.formats.pairs import read_pairs, read_texts
 from cslt.formats.table import read_list
+from cslt.memory import collect_seldom
 from cslt.parallel import PROCESSES, worker_map
 from cslt.writing import refuse_collisions, replacing
 from simulators import Simulator
@@ -29,6 +30,7 @@ def load_simulator(name: str, method: str, vocabulary: Path | None = None, text:
 
 
 def simulate(simulator: Simulator, text: str, count: int, seed: int, as_json: bool) -> None:
+    collect_seldom()
     workers = 1 if text == "-" else PROCESSES  # a line that was typed is answered before the next is read
     results = worker_map(partial(_guesses, simulator, count, seed), _lines(text), workers)
     for line, hypotheses in progress.track(results, "simulating", None):
@@ -40,6 +42,7 @@ def simulate(simulator: Simulator, text: str, count: int, seed: int, as_json: bo
 
 def fit_simulator(paths: Sequence[Path], out: Path) -> None:
     refuse_collisions(paths, [out])
+    collect_seldom()
     with replacing(out) as draft:
         pairs = list(read_pairs(paths))
         with naming(", ".join(map(str, paths))):

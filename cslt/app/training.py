@@ -7,6 +7,7 @@ from typing import Any
 from cslt import InputError
 from cslt.formats.corpora import lists_recordings
 from cslt.formats.references import read_with_references
+from cslt.memory import collect_seldom
 from cslt.recipes import DataFolders, Recipe
 from cslt.writing import refuse_collisions, replacing
 from detectors import Detector
@@ -34,6 +35,7 @@ def _trained(data: Sequence[Path], recogniser: str | None) -> bytes:
     if transcripts and (recogniser or len(transcripts) < len(data)):
         raise InputError(f"{transcripts[0]}: it holds transcripts, which go with neither recordings nor --recogniser")
     if transcripts:
+        collect_seldom()
         return train_on_transcripts(list(read_with_references(transcripts)))
     settings = Recipe.read("detector").settings(DetectorSettings)
     corpora = [CorpusSettings(manifest=str(path)) for path in data]

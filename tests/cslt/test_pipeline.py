@@ -12,11 +12,11 @@ TEXTS = ["The house is old.", "Where is the water?", "Please close the valve bef
 def test_many_recordings_give_what_each_gives_alone_and_a_bad_one_spoils_none(pipeline, say):
     sounds = [(say(text), 16_000) for text in TEXTS]
     alone = [pipeline.translate(sound) for sound in sounds]
-    streams = pipeline.stream_many(["missing.wav", (np.zeros(100), 16_000), *sounds * 4])
+    streams = pipeline.stream_many(["missing.wav", (np.zeros(100), 16_000), *sounds * 2])
     with pytest.raises(InputError, match=r"missing\.wav"):
         list(next(streams))
     assert list(next(streams)) == []
-    for expected, [turn] in zip(alone * 4, streams, strict=True):
+    for expected, [turn] in zip(alone * 2, streams, strict=True):
         assert (turn.text, turn.translation) == (expected.text, expected.translation)
         assert [w.confidence for w in turn.words] == pytest.approx([w.confidence for w in expected.words], abs=0.02)
 

@@ -16,6 +16,7 @@ from cslt.app.commands.options import (
 )
 from cslt.app.extras import needing_extra
 from cslt.formats.table import read_list
+from cslt.memory import collect_seldom
 from cslt.values import Device
 from cslt.writing import refuse_collisions
 
@@ -58,6 +59,8 @@ def flag(
         raise click.UsageError("--translator needs --to")
     if as_json and kind not in (None, "json"):
         raise click.UsageError(f"choose --json or --format {kind}")
+    if not audio:
+        collect_seldom()
     from cslt.app.flagging import Flagger, flag_files, offering_alternatives
 
     refuse_collisions([*transcripts, audio, glossary, Path(detector) if detector else None], [out])

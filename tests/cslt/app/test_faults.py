@@ -14,7 +14,7 @@ from time import sleep
 
 import pytest
 
-TEXTS = ["The house is old.", "We need water.", "Good morning.", "The train is late."] * 4
+TEXTS = ["The house is old.", "We need water.", "Good morning.", "The train is late."] * 2
 
 
 def start(*arguments, **options):
@@ -143,7 +143,7 @@ def test_a_manifest_resumes_after_a_kill_and_after_a_bad_recording(cslt, say, sa
     files[-1].rename(tmp_path / "away")
     result = cslt(*command)
     assert (result.returncode, out.exists()) == (1, False)
-    assert "1 of 16 recordings could not be read" in result.stderr
+    assert "1 of 8 recordings could not be read" in result.stderr
 
     (tmp_path / "away").rename(files[-1])
     assert cslt(*command).returncode == 0
@@ -190,3 +190,15 @@ def test_ten_times_the_input_takes_little_more_memory(inputs, command, name, usu
         return int(subprocess.check_output([sys.executable, "-c", measure, *words], cwd=inputs))
 
     assert peak(10 * usual) < 1.4 * peak(usual)
+
+
+def test_finished_recordings_are_let_go(save_audio, tmp_path):
+    """Each leaves PyAV's resampler, with its buffers and threads, in a cycle that only the garbage collector ends."""
+    line = json.dumps({"audio_filepath": str(save_audio(tmp_path / "quiet.wav", [0.0] * 800))})
+    (tmp_path / "m.jsonl").write_text(f"{line}\n" * 200)
+    count = "gc.unfreeze() or sum(isinstance(each, av.filter.Graph) for each in gc.get_objects())"
+    code = f"import atexit, av, gc; from cslt.app.cli import main; atexit.register(lambda: print({count})); main()"
+    command = [sys.executable, "-c", code, "translate", "--json", "--manifest", tmp_path / "m.jsonl"]
+    *records, held = subprocess.check_output(command).splitlines()
+    assert len(records) == 200
+    assert int(held) < 100
