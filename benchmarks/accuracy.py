@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 from peers import load_recogniser
 
+from cslt._internal.bootstrap import bootstrap
+from cslt._internal.cache import cached_map
+from cslt._internal.executor import CORES, ordered_map
 from cslt.audio.reading import duration_of
-from cslt.cache import remembered
 from cslt.checkpoints import model_folder
-from cslt.intervals import bootstrap
-from cslt.parallel import CORES, ordered_map
 from cslt.recognisers import DEFAULT_RECOGNISER
 from cslt.text.alignment import differences
 from cslt.text.tokens import tokenise_transcript
@@ -39,7 +39,7 @@ def report(name, counts):
 
 for manifest in map(Path, sys.argv[1:]):
     takes = read_takes(manifest)
-    usual = remembered("recognising with faster-whisper", takes, Take.fingerprint, recognise_as_usual)
+    usual = cached_map("recognising with faster-whisper", takes, Take.fingerprint, recognise_as_usual)
     ours = [" ".join(word.text for word in example.words) for example in recognise(takes, DEFAULT_RECOGNISER)]
     references = [take.recording.text for take in takes]
     counts = np.array(

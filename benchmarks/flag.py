@@ -14,10 +14,10 @@ from timeit import repeat
 
 import numpy as np
 
+from cslt._internal.onnx_runtime import open_runtime
 from cslt.formats.transcripts import read_transcripts
-from cslt.runtime import open_runtime
 from detectors import Detector
-from detectors.session import transcript_inputs
+from detectors.runtime import transcript_inputs
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("transcripts", type=Path)

@@ -18,9 +18,9 @@ from time import perf_counter, sleep
 import peers
 from recordings import write_joined
 
-from cslt.formats.json_lines import read_json_lines
-from cslt.formats.manifest import read_manifest
-from cslt.formats.table import read_columns
+from cslt.formats.corpora import read_manifest
+from cslt.formats.tables import read_columns
+from cslt.formats.text import read_json_lines
 
 MOST_SLOWDOWN = 15
 

@@ -18,7 +18,7 @@ from time import perf_counter, sleep
 import httpx
 
 from cslt import Pipeline
-from cslt.formats.manifest import read_manifest
+from cslt.formats.corpora import read_manifest
 from detectors import Conversation, Detector
 
 parser = argparse.ArgumentParser(description=__doc__)

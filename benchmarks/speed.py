@@ -28,11 +28,11 @@ import pycrfsuite
 from features import FEATURES
 from recordings import write_joined
 
+from cslt._internal.executor import WORKERS
 from cslt.checkpoints import model_folder
-from cslt.formats.json_lines import read_json_lines
-from cslt.formats.manifest import read_manifest
-from cslt.formats.table import read_columns
-from cslt.parallel import WORKERS
+from cslt.formats.corpora import read_manifest
+from cslt.formats.tables import read_columns
+from cslt.formats.text import read_json_lines
 from cslt.recognisers import DEFAULT_RECOGNISER
 from cslt.text.alignment import find_errors
 

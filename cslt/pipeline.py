@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from itertools import chain, groupby, repeat
 from typing import IO, Self, TypeAlias
 
-from cslt.audio.live import STEP, find_turns
+from cslt._internal.executor import WORKERS, ordered_map, read_ahead
+from cslt.audio.endpointing import STEP, find_turns
 from cslt.audio.reading import Audio, read_blocks
-from cslt.audio.segmenting import find_speech
+from cslt.audio.vad import find_speech
 from cslt.errors import InputError
 from cslt.memory import share_one_heap
-from cslt.parallel import WORKERS, ordered_map, read_ahead
 from cslt.recognisers import AnyRecogniser, load_recogniser
 from cslt.translators import AnyTranslator, load_translator
 from cslt.translators.segments import translate_segments

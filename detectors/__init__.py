@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from detectors.clarification.outcome import Question
 from detectors.detector import Detector, OtherRecogniserWarning
+from detectors.dialogue.outcome import Question
 from detectors.flags import FlaggedTargetWord, FlaggedWord, Flags, Span
 
 if TYPE_CHECKING:
-    from detectors.clarification.conversation import Conversation, Reply
+    from detectors.dialogue.conversation import Conversation, Reply
 
 __all__ = [
     "Conversation",
@@ -25,7 +25,7 @@ __all__ = [
 def __getattr__(name: str) -> object:
     # A conversation needs the translator's libraries and numba, which flagging a transcript does without.
     if name in __all__:
-        from detectors.clarification import conversation
+        from detectors.dialogue import conversation
 
         return getattr(conversation, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -11,18 +11,16 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from cslt import Word
-from cslt.parallel import shared
+from cslt._internal.executor import shared
+from cslt.glossary import Glossary
+from cslt.languages.sentences import opens_sentence
+from cslt.phonetics.lexicon import common_words, lexicon
+from cslt.phonetics.phones import distances, phones_of, phonetic_costs
+from cslt.phonetics.sound_alikes import SoundAlikes
 from cslt.text.alignment import is_respelling
-from cslt.text.frequency import common_words
-from cslt.text.language_model import english
-from cslt.text.lexicon import lexicon
-from cslt.text.phones import distances, phones_of, phonetic_costs
-from cslt.text.sentences import opens_sentence
-from cslt.text.sound_alikes import SoundAlikes
+from cslt.text.ngrams import END, START, english_trigram
 from cslt.text.tokens import tokenise, tokenise_words, without_punctuation
-from cslt.text.trigram import END, START
 from detectors.flags import Flags, Span
-from detectors.glossary import Glossary
 
 MOST = 3
 LONGEST_SEARCHED, MOST_LETTERS = 8, 100  # the first in words
@@ -108,7 +106,7 @@ def _scores(words: Sequence[Word], flags: Flags, span: range, glossary: Glossary
 
     before = [START, *tokenise_words(word.text for word in words[max(span.start - 2, 0) : span.start])[0]][-2:]
     after = [*tokenise_words(word.text for word in words[span.stop : span.stop + 2])[0], END][:2]
-    score = cache(lambda *gram: english().log_probability(gram[-1], gram[:-1]) or UNKNOWN_WORD)
+    score = cache(lambda *gram: english_trigram().log_probability(gram[-1], gram[:-1]) or UNKNOWN_WORD)
 
     def fit(reading: Reading) -> float:
         text = (*before, *reading, *after)

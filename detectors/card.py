@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from cslt import InputError
-from cslt.model_file import BLANK_SEAL, verify
+from cslt._internal.model_file import BLANK_SEAL, verify
 
 KEY = "cslt.detector"
 FORMAT = 1

@@ -10,16 +10,15 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from cslt import InputError, Segment, Turn, Word
+from cslt._internal.executor import batched, ordered_map
+from cslt._internal.model_file import read_model
+from cslt._internal.writing import atomic_file
 from cslt.errors import naming
-from cslt.model_file import read_model
-from cslt.parallel import batched, ordered_map
-from cslt.writing import replacing
 from detectors import evidence
 from detectors.card import Card
 from detectors.evidence import Measured
 from detectors.flags import Flags
-from detectors.placeholders import has_confidences, without_placeholders
-from detectors.session import SHIPPED, Scores, open_session, transcript_inputs
+from detectors.runtime import SHIPPED, Scores, has_confidences, open_session, transcript_inputs, without_placeholders
 from detectors.verdict import verdict
 
 FITTED_FOR = {"openai/whisper-base.en": "default", "sphinx": "sphinx"}
@@ -59,7 +58,7 @@ class Detector:
 
     def save(self, path: str | Path) -> None:
         """As one ONNX file, which runs without cslt."""
-        with replacing(Path(path)) as draft:
+        with atomic_file(Path(path)) as draft:
             draft.write_bytes(self._model)
 
     def flag(self, heard: Heard, recogniser: str | None = None, glossary: Iterable[str] = ()) -> Flags:

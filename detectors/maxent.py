@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from cslt.model_file import ModelFile
+from cslt._internal.model_file import ModelFile
 
 Features = Mapping[str, float]
 
@@ -34,4 +34,4 @@ class Maxent:
 
 @cache
 def shipped(kind: str) -> Maxent:
-    return Maxent(ModelFile.read(Path(__file__).parent / f"models/{kind}.safetensors", kind))
+    return Maxent(ModelFile.read(Path(__file__).parent / f"weights/{kind}.safetensors", kind))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from sklearn.metrics import average_precision_score, roc_auc_score, roc_curve
 
-from cslt.intervals import Estimate, bootstrap
+from cslt._internal.bootstrap import Estimate, bootstrap
 
 FALSE_ALARMS = 0.1
 RESAMPLES = 300

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cslt.text.frequency import zipf
+from cslt.phonetics.lexicon import zipf
 from cslt.text.tokens import run_together
 from detectors.maxent import Features, Maxent, shipped
 

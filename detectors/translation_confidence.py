@@ -3,7 +3,7 @@
 import numpy as np
 
 from cslt import Segment
-from cslt.text.frequency import zipf
+from cslt.phonetics.lexicon import zipf
 from cslt.text.tokens import tokenise
 from detectors.columns import logit
 from detectors.maxent import Features, shipped

@@ -5,7 +5,7 @@ from functools import reduce
 
 from cslt import Segment
 from detectors.flags import FlaggedTargetWord, FlaggedWord, Flags, either
-from detectors.session import Scores
+from detectors.runtime import Scores
 from detectors.spans import find_spans
 
 NOT_ENGLISH = 0.9  # the least `p_error` of a word heard in another language

@@ -1,6 +1,6 @@
 """Does the sound have a word boundary where the words say there is one?"""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -8,15 +8,38 @@ from typing import Any
 
 import numpy as np
 
-from cslt.audio.forced_alignment import AlignedWord, align_words
-from cslt.model_file import ModelFile
+from cslt._internal.model_file import ModelFile
+from cslt.formats.textgrid import Interval, Point, textgrid
+from cslt.phonetics.forced_alignment import AlignedWord, align_words
 from cslt.values import Clip, Seconds
 from prosody.features import EXTENDED, boundary_features
-from prosody.stumps import Stump, log_odds
 
 KIND = "boundaries"
-SHIPPED = Path(__file__).parent / "models/boundaries.safetensors"
+SHIPPED = Path(__file__).parent / "weights/boundaries.safetensors"
 TOLERANCE = 0.03  # seconds between a boundary and a true one
+
+
+@dataclass(frozen=True)
+class Stump:
+    """Rows at or below `threshold`, or else with a value among `categories`, get `left`."""
+
+    feature: int
+    threshold: float | None
+    categories: list[float]
+    left: float
+    right: float
+    missing: float
+
+    def __call__(self, features: np.ndarray) -> np.ndarray:
+        values = features[:, self.feature]
+        goes_left = (
+            (values[:, None] == self.categories).any(axis=1) if self.threshold is None else values <= self.threshold
+        )
+        return np.where(np.isnan(values), self.missing, np.where(goes_left, self.left, self.right))
+
+
+def log_odds(stumps: list[Stump], features: np.ndarray) -> np.ndarray:
+    return sum((stump(features) for stump in stumps), np.zeros(len(features)))
 
 
 @dataclass(frozen=True)
@@ -70,3 +93,20 @@ class BoundaryModel:
     def posteriors(self, boundaries: Sequence[Boundary]) -> np.ndarray:
         features = np.array([boundary.features for boundary in boundaries]).reshape(-1, len(EXTENDED))
         return np.asarray(1 / (1 + np.exp(-self.log_odds(features))))
+
+
+def annotate(speech: Iterable[tuple[Clip, list[str]]], duration: Seconds, model: BoundaryModel) -> str:
+    """`speech` is each clip with its words. Raises ValueError if none can be aligned; any other is left blank."""
+    words: list[Interval] = []
+    phones: list[Interval] = []
+    posteriors: list[Point] = []
+    for clip, texts in speech:
+        for text, word in zip(texts, align_words(clip, tuple(texts)) or (), strict=False):
+            words += [Interval(word[0].start, word[-1].end, text)] if word else []
+            phones += (Interval(phone.start, phone.end, phone.name) for phone in word)
+        boundaries = find_boundaries(clip, texts)
+        for boundary, posterior in zip(boundaries, model.posteriors(boundaries), strict=True):
+            posteriors.append(Point(round((boundary.start + boundary.end) / 2, 3), f"{posterior:.3f}"))
+    if not words:
+        raise ValueError("no words could be aligned with the sound")
+    return textgrid(duration, {"words": words, "phones": phones}, {"p_boundary": posteriors})

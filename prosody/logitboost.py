@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from prosody.stumps import Stump, log_odds
+from prosody.boundaries import Stump, log_odds
 
 MOST_CUTS = 255
 TINY = 1e-12

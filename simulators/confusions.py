@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from cslt.text.phones import NOTHING, NUMBERS, SYMBOLS, Costs, Phones, align_phones, decode, encode, phones_of
+from cslt.phonetics.phones import NOTHING, NUMBERS, SYMBOLS, Costs, Phones, align_phones, decode, encode, phones_of
 from simulators.observations import Observation
 from simulators.sentence import Edit, Words
 

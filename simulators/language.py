@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from math import log
 
-from cslt.text.frequency import common_words
-from cslt.text.pronunciation import spoken_words
-from cslt.text.trigram import Gram, count_grams
+from cslt.phonetics.lexicon import common_words
+from cslt.phonetics.pronunciation import spoken_words
+from cslt.text.ngrams import Gram, count_grams
 from simulators.sentence import Sentence
 
 COMMON_WORDS = 50_000

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from cslt.intervals import Estimate, bootstrap
+from cslt._internal.bootstrap import Estimate, bootstrap
 from simulators.sentence import Sentence
 
 FIGURES = ("chunk_recall", "utterance_recall", "chunks_per_guess")

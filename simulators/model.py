@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from cslt.model_file import ModelFile
+from cslt._internal.model_file import ModelFile
 from simulators.confusions import ConfusionMatrix
 from simulators.lexical.adaptation import Adaptation
 from simulators.lexical.counts import Counts

@@ -11,8 +11,8 @@ from zlib import crc32
 import numpy as np
 
 from cslt import InputError
-from cslt.text.sound_alikes import SoundAlikes
-from cslt.writing import replacing
+from cslt._internal.writing import atomic_file
+from cslt.phonetics.sound_alikes import SoundAlikes
 from simulators.language import Language
 from simulators.lexical.knowledge import Knowledge
 from simulators.methods import DEFAULT_METHOD, METHODS
@@ -24,7 +24,7 @@ from simulators.observations import Observation, merge, observe
 from simulators.profile import Profile
 from simulators.sentence import Sentence
 
-SHIPPED = Path(__file__).parent / "models/simulator.safetensors"
+SHIPPED = Path(__file__).parent / "weights/simulator.safetensors"
 PROFILES = (GENERAL, "whisper", "conventional")
 MOST_GUESSES = 10_000
 HIGHEST_ERROR_RATE = 0.8  # past this, pairs are more likely out of step than real
@@ -94,7 +94,7 @@ class Simulator:
         )
 
     def save(self, path: str | Path) -> None:
-        with replacing(Path(path)) as draft:
+        with atomic_file(Path(path)) as draft:
             draft.write_bytes(self.model.to_bytes())
 
     def __reduce__(self) -> tuple[type, tuple[Model, str, Language]]:

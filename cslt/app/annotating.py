@@ -4,20 +4,20 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cslt import InputError, Pipeline
-from cslt.audio.forced_alignment import LONGEST
+from cslt._internal.writing import atomic_file, refuse_collisions
 from cslt.audio.reading import read_blocks, read_samples
+from cslt.phonetics.forced_alignment import LONGEST_CLIP
 from cslt.values import SAMPLE_RATE, Clip
-from cslt.writing import refuse_collisions, replacing
 from prosody import BoundaryModel
-from prosody.annotation import annotate
+from prosody.boundaries import annotate
 
 
 def write_boundaries(audio: Path, text: str | None, out: Path) -> None:
     refuse_collisions([audio], [out])
-    with replacing(out) as draft:
+    with atomic_file(out) as draft:
         duration = sum(map(len, read_blocks(audio))) / SAMPLE_RATE
-        if text and duration > LONGEST:
-            raise InputError(f"{audio}: --text takes recordings of up to {LONGEST} s; leave it out to recognise")
+        if text and duration > LONGEST_CLIP:
+            raise InputError(f"{audio}: --text takes recordings of up to {LONGEST_CLIP} s; leave it out to recognise")
         speech = [(Clip(read_samples(audio)), text.split())] if text else _recognised(audio)
         try:
             draft.write_text(annotate(speech, duration, BoundaryModel.load()), "utf-8")

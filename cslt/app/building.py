@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from pkgutil import resolve_name
 
-from cslt.app.extras import needing_extra
+from cslt._internal.writing import atomic_file
+from cslt.app.extras import requires_extra
 from cslt.errors import InputError
-from cslt.writing import replacing
 
 BUILDERS = {
     "boundaries": "detectors.training.boundaries:build",
@@ -23,20 +23,19 @@ NEEDING_PYTORCH = {"entities", "simulator", "tagger"}
 
 
 def build_recipe(name: str, folders: Sequence[Path], out: Path) -> None:
-    with needing_extra("train"), replacing(out) as draft:
-        from cslt.recipes import DataFolders, Recipe
+    with requires_extra("train"), atomic_file(out) as draft:
+        from cslt.training.recipes import DataFolders, Recipe
 
         recipe = Recipe.read(name)
         if recipe.makes not in BUILDERS:
             raise InputError(f"{recipe.path}: `makes` should be one of {', '.join(BUILDERS)}")
-        with needing_extra("teach" if recipe.makes in NEEDING_PYTORCH else "train"):
+        with requires_extra("teach" if recipe.makes in NEEDING_PYTORCH else "train"):
             draft.write_bytes(resolve_name(BUILDERS[recipe.makes])(recipe, DataFolders(folders)))
 
 
 def build_translator(name: str, folders: Sequence[Path], out: Path) -> None:
-    with needing_extra("train"):
-        from cslt.recipes import DataFolders, Recipe
-        from cslt.training.translator.recipe import TranslatorSettings
-        from cslt.training.translator.training import train_translator
+    with requires_extra("train"):
+        from cslt.training.recipes import DataFolders, Recipe
+        from cslt.training.translator import TranslatorSettings, train_translator
 
     train_translator(Recipe.read(name).settings(TranslatorSettings), DataFolders(folders), out)

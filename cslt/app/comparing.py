@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from cslt.recipes import DataFolders, Recipe
+from cslt.app.robustness import Experiment, ExperimentSettings
+from cslt.app.translator_scoring import TestSet, compare
+from cslt.training.recipes import DataFolders, Recipe
 from cslt.translators.neural import NeuralTranslator
-from simulators.robustness.experiment import Experiment, ExperimentSettings
-from simulators.robustness.scoring import TestSet, compare
 
 Comparison: TypeAlias = dict[str, dict[str, Any]]  # by test
 

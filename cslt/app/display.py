@@ -7,10 +7,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from cslt import progress
+from cslt._internal import progress
 from cslt.app.output import printable
 from detectors import FlaggedTargetWord, FlaggedWord, Flags, Question, Span
-from detectors.clarification.outcome import Outcome
+from detectors.dialogue.outcome import Outcome
 
 DOUBT = "bold red"
 

@@ -6,18 +6,18 @@ from contextlib import AbstractContextManager, nullcontext
 from math import isnan
 from pathlib import Path
 
-from cslt.audio.degrading import DEGRADATIONS
+from cslt._internal.writing import atomic_file
+from cslt.audio.augmentation import DEGRADATIONS
 from cslt.errors import InputError
 from cslt.formats.corpora import lists_recordings
 from cslt.formats.references import read_with_references
-from cslt.recipes import DataFolders, Recipe
-from cslt.writing import replacing
+from cslt.training.recipes import DataFolders, Recipe
 from detectors import Detector
 from detectors.evaluation.detection import Evaluation, evaluate_ablation, evaluate_detector, evaluate_on_transcripts
 from detectors.evaluation.plots import plot_curves, plot_recovery
 from detectors.evaluation.questions import Recovery, evaluate_questions
 from detectors.evidence import SOURCES
-from detectors.training.recipe import CorpusSettings, DetectorSettings
+from detectors.training.settings import CorpusSettings, DetectorSettings
 
 PLOT_FORMATS = (".png", ".svg", ".pdf")
 
@@ -80,7 +80,7 @@ def _recovery_as_text(result: Recovery) -> str:
 def _plotting(plot: Path | None) -> AbstractContextManager[Path | None]:
     if plot and plot.suffix.lower() not in PLOT_FORMATS:
         raise InputError(f"{plot}: a plot's name should end in {' or '.join(PLOT_FORMATS)}")
-    return replacing(plot) if plot else nullcontext()
+    return atomic_file(plot) if plot else nullcontext()
 
 
 def _as_json(evaluation: Evaluation) -> str:

@@ -9,7 +9,7 @@ from cslt.errors import InputError
 
 
 @contextmanager
-def needing_extra(extra: str) -> Iterator[None]:
+def requires_extra(extra: str) -> Iterator[None]:
     """The command names this Python, whose pip finds cslt already there, however it came, and adds only the extra."""
     try:
         yield

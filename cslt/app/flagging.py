@@ -8,14 +8,15 @@ from itertools import groupby, tee
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cslt import InputError, Turn, progress
+from cslt import InputError, Turn
+from cslt._internal import progress
+from cslt._internal.writing import STANDARD_STREAM, atomic_file
 from cslt.app.output import complain
-from cslt.formats.lines import kind_of
+from cslt.formats.text import format_suffix
 from cslt.formats.transcripts import read_transcripts
 from cslt.values import Device, Transcript
-from cslt.writing import STANDARD_STREAM, replacing
 from detectors import Detector, Flags
-from detectors.clarification.outcome import Outcome
+from detectors.dialogue.outcome import Outcome
 from detectors.reports import FORMATS, Flagged, writer
 
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ class Flagger:
         is_whole = self._detector.card.is_self_contained
         if not transcript.words or (is_whole and not self._to):
             return [transcript.as_turn()]
-        from cslt.adopting import as_segments
+        from cslt.audio.excerpts import as_segments
         from cslt.translators.segments import translated
 
         segments = as_segments(transcript.words, None if is_whole else audio)
@@ -80,7 +81,7 @@ class Flagger:
     @cached_property
     def _recordings(self) -> dict[str, Path]:
         files = sorted(self._audio.iterdir()) if self._audio else []
-        return {file.stem: file for file in files if kind_of(file) not in NOT_AUDIO}
+        return {file.stem: file for file in files if format_suffix(file) not in NOT_AUDIO}
 
     def _recording(self, transcript: Transcript) -> Path | None:
         if not self._audio:
@@ -102,7 +103,10 @@ def flag_files(
     if out and out != STANDARD_STREAM:
         if (kind := kind or out.suffix.lower()[1:]) not in FORMATS:
             raise InputError(f"{out}: end its name in .jsonl, .ctm, .TextGrid, .vtt or .html, or give --format")
-        with replacing(out) as draft, draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        with (
+            atomic_file(out) as draft,
+            draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
+        ):
             file.writelines(writer(kind)(_counted(result for path in paths for result in flagger(path))))
         return True
 
@@ -130,8 +134,8 @@ def flag_files(
 
 
 def offering_alternatives(flagger: Flagger, terms: Sequence[str]) -> Callable[[Path], Iterator[Flagged]]:
+    from cslt.glossary import Glossary
     from detectors.alternatives import with_alternatives
-    from detectors.glossary import Glossary
 
     glossary = Glossary(terms)
     return lambda path: (

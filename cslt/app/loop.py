@@ -9,7 +9,7 @@ from pathlib import Path
 from cslt import InputError, Pipeline, Turn
 from cslt.values import Device, Excerpt
 from detectors import Conversation, Detector
-from detectors.clarification.outcome import Outcome
+from detectors.dialogue.outcome import Outcome
 
 MODELS = ("recogniser", "translator", "detector")
 

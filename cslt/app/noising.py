@@ -3,9 +3,9 @@
 import sys
 from functools import partial
 
-from cslt.app.extras import needing_extra
+from cslt._internal.executor import PROCESSES, worker_map
+from cslt.app.extras import requires_extra
 from cslt.memory import collect_seldom
-from cslt.parallel import PROCESSES, worker_map
 from simulators import Simulator
 from simulators.noise.corpus import Files, Spread, noise_corpus
 from simulators.noise.lines import Noise
@@ -24,7 +24,7 @@ def add_noise(
 def _spread(jobs: int, ray: str | None) -> Spread:
     if not ray:
         return partial(worker_map, workers=jobs)
-    with needing_extra("ray"):
-        from cslt.cluster import ray_map
+    with requires_extra("ray"):
+        from cslt._internal.cluster import ray_map
 
     return partial(ray_map, ray)

@@ -6,7 +6,7 @@ import sys
 
 from tqdm import tqdm
 
-from cslt import progress
+from cslt._internal import progress
 
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 

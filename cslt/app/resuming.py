@@ -6,10 +6,10 @@ from hashlib import sha256
 from pathlib import Path
 
 from cslt import InputError
+from cslt._internal.cache import open_store
+from cslt._internal.writing import atomic_file, check_writable
 from cslt.app.output import as_json_line
-from cslt.cache import open_store
-from cslt.formats.manifest import Recording
-from cslt.writing import check_writable, replacing
+from cslt.formats.corpora import Recording
 
 Records = Iterable[dict[str, object] | None]  # None for a recording that could not be read
 
@@ -31,7 +31,7 @@ def write_resumably(
                 f"{out}: not written, since {unread:,} of {len(keys):,} recordings could not be read."
                 " Mend or remove those and run this again; the others will not be done twice"
             )
-        with replacing(out) as draft, draft.open("wb") as file:
+        with atomic_file(out) as draft, draft.open("wb") as file:
             file.writelines(as_json_line(store[key]) for key in keys)
     unfinished.unlink(missing_ok=True)
 

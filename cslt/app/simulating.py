@@ -8,15 +8,16 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from cslt import InputError, progress
-from cslt.app.extras import needing_extra
+from cslt import InputError
+from cslt._internal import progress
+from cslt._internal.executor import PROCESSES, worker_map
+from cslt._internal.writing import atomic_file, refuse_collisions
+from cslt.app.extras import requires_extra
 from cslt.app.output import printable, write_json, write_line
 from cslt.errors import naming
 from cslt.formats.pairs import read_pairs, read_texts
-from cslt.formats.table import read_list
+from cslt.formats.tables import read_list
 from cslt.memory import collect_seldom
-from cslt.parallel import PROCESSES, worker_map
-from cslt.writing import refuse_collisions, replacing
 from simulators import Simulator
 from simulators.metrics import recall
 
@@ -25,7 +26,7 @@ FILE_NAME = re.compile(r"\S*(?:/\S*|\w\.[A-Za-z]+)|.*\.(?:txt|tsv|csv|jsonl|gz)"
 
 def load_simulator(name: str, method: str, vocabulary: Path | None = None, text: Path | None = None) -> Simulator:
     words, sentences = read_list(vocabulary), read_list(text)
-    with needing_extra("transducers"):
+    with requires_extra("transducers"):
         return Simulator.load(name, method=method, vocabulary=words, text=sentences)
 
 
@@ -43,7 +44,7 @@ def simulate(simulator: Simulator, text: str, count: int, seed: int, as_json: bo
 def fit_simulator(paths: Sequence[Path], out: Path) -> None:
     refuse_collisions(paths, [out])
     collect_seldom()
-    with replacing(out) as draft:
+    with atomic_file(out) as draft:
         pairs = list(read_pairs(paths))
         with naming(", ".join(map(str, paths))):
             model = Simulator.load().fit(pairs).model

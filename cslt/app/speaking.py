@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from cslt import InputError
+from cslt._internal.writing import atomic_file
 from cslt.audio.synthesis import Voice
-from cslt.writing import replacing
 
 
 @contextmanager
@@ -18,6 +18,6 @@ def speaking(out: Path, voice_name: str, is_live: bool) -> Iterator[Callable[[st
     if out.suffix.lower() != ".wav":
         raise InputError(f"{out}: the speech is written as WAV, so its name should end in .wav")
     voice = Voice(voice_name)
-    with replacing(out) as draft, wave.open(str(draft), "wb") as file, suppress(*[KeyboardInterrupt] * is_live):
+    with atomic_file(out) as draft, wave.open(str(draft), "wb") as file, suppress(*[KeyboardInterrupt] * is_live):
         file.setparams((1, 2, voice.rate, 0, "NONE", ""))
         yield lambda text: file.writeframes((voice.say(text)[0].clip(-1, 1) * 32767).astype(np.int16).tobytes())

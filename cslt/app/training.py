@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from cslt import InputError
+from cslt._internal.writing import atomic_file, refuse_collisions
 from cslt.formats.corpora import lists_recordings
 from cslt.formats.references import read_with_references
 from cslt.memory import collect_seldom
-from cslt.recipes import DataFolders, Recipe
-from cslt.writing import refuse_collisions, replacing
+from cslt.training.recipes import DataFolders, Recipe
 from detectors import Detector
 from detectors.training.fitting import TooLittleDataError
-from detectors.training.recipe import CorpusSettings, DetectorSettings
+from detectors.training.settings import CorpusSettings, DetectorSettings
 from detectors.training.speech import train_on_corpora
 from detectors.training.transcripts import train_on_transcripts
 
@@ -21,7 +21,7 @@ FEW_ERRORS = 2000  # with 500, a detector barely beat Kaldi's own confidence
 
 def train(data: Sequence[Path], out: Path, recogniser: str | None) -> None:
     refuse_collisions(data, [out])
-    with replacing(out) as draft:
+    with atomic_file(out) as draft:
         try:
             model = _trained(data, recogniser)
         except TooLittleDataError as error:

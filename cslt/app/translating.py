@@ -6,16 +6,17 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from cslt import InputError, Turn, progress
+from cslt import InputError, Turn
+from cslt._internal import progress
 from cslt.app.display import Display
-from cslt.app.extras import needing_extra
+from cslt.app.extras import requires_extra
 from cslt.app.loop import Loop
 from cslt.app.output import complain, write_json
 from cslt.app.resuming import stamp, write_resumably
 from cslt.audio.reading import duration_of
-from cslt.formats.manifest import Recording, read_manifest
+from cslt.formats.corpora import Recording, read_manifest
 from detectors import alternatives
-from detectors.clarification.outcome import Outcome
+from detectors.dialogue.outcome import Outcome
 
 Result = tuple[str | int, Iterable[Outcome]]  # a name, and its stretches of speech as they come
 
@@ -93,8 +94,8 @@ def _here(recordings: Sequence[Recording], loop: Loop, bar: "tqdm[None]") -> Ite
 
 
 def _on_ray(recordings: Sequence[Recording], loop: Loop, address: str) -> Iterator[Iterator[Outcome]]:
-    with needing_extra("ray"):
-        from cslt.cluster import ray_map
+    with requires_extra("ray"):
+        from cslt._internal.cluster import ray_map
 
     return map(_replayed, ray_map(address, loop.anywhere(), (recording.anywhere().audio for recording in recordings)))
 

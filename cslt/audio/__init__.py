@@ -1,0 +1,1 @@
+"""Reading sound, finding the speech in it, and making more of it."""

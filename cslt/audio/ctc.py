@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from cslt._internal.executor import THREADS_PER_WORKER
+from cslt._internal.onnx_runtime import open_runtime
 from cslt.checkpoints import model_folder
 from cslt.errors import naming
-from cslt.parallel import THREADS_PER_WORKER
-from cslt.runtime import open_runtime
 from cslt.values import SAMPLE_RATE, Samples
 
 BLANK = 0

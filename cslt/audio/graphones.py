@@ -9,10 +9,10 @@ from threading import Lock
 
 from wordfreq import top_n_list, word_frequency
 
-from cslt.audio.sphinx import NO_WORDS, PRUNED, add_words, decode, new_decoder
-from cslt.text.arpa import write_trigram
-from cslt.text.letter_alignment import Spelling, align_letters
-from cslt.text.lexicon import lexicon
+from cslt.phonetics.decoder import NO_WORDS, PRUNED, add_words, decode, new_decoder
+from cslt.phonetics.lexicon import lexicon
+from cslt.phonetics.pronunciation import Spelling, align_letters
+from cslt.text.ngrams import write_trigram
 from cslt.values import Samples
 
 WORDS, GRAPHONES, MOST_LETTERS = 8_000, 600, 3

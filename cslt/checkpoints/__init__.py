@@ -8,9 +8,9 @@ from typing import Any
 
 import ctranslate2
 
-from cslt.cache import cache_folder
+from cslt._internal.cache import cache_folder
+from cslt._internal.executor import THREADS_PER_WORKER, WORKERS
 from cslt.errors import InputError
-from cslt.parallel import THREADS_PER_WORKER, WORKERS
 from cslt.values import Device
 
 
@@ -44,7 +44,7 @@ def load_model(kind: Any, folder: Path, name: str, device: Device = "cpu") -> An
         raise InputError(f"{name}: cannot load this as a {kind.__name__} model ({error}){remedy}") from error
 
 
-def try_out(device: Device, step: Callable[[], object]) -> None:
+def check_device(device: Device, step: Callable[[], object]) -> None:
     """CUDA's libraries are looked for only at a model's first step, so take one now."""
     try:
         if device == "cuda":

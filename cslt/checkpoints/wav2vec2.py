@@ -6,10 +6,9 @@ from pathlib import Path
 import numpy as np
 from onnx import TensorProto
 
-from cslt.checkpoints.checkpoint import Checkpoint
-from cslt.checkpoints.layers import Weights
-from cslt.checkpoints.quantising import to_int8
-from cslt.graph import Graph, Output, Tensor
+from cslt._internal.onnx_builder import Graph, Output, Tensor
+from cslt.checkpoints.architectures import to_int8
+from cslt.checkpoints.reading import Checkpoint, Weights
 
 
 def write(checkpoint: Checkpoint, folder: Path) -> None:

@@ -1,24 +1,69 @@
-"""Recordings with references, as speech corpora list them: a NeMo manifest, a Kaldi folder, a Common Voice table."""
+"""Lists of recordings: a NeMo manifest, a Kaldi folder or a Common Voice table."""
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from math import inf
+from os.path import expanduser
 from pathlib import Path
+from typing import Any
 
 from cslt.errors import InputError
-from cslt.formats.json_lines import JSON_LINES, read_documents
-from cslt.formats.lines import kind_of, read_lines
-from cslt.formats.manifest import Recording, read_manifest
-from cslt.formats.table import TABLES, read_columns
+from cslt.formats.tables import TABLES, read_columns
+from cslt.formats.text import JSON_LINES, format_suffix, read_documents, read_json_lines, read_lines
 from cslt.values import Excerpt
 
 NOT_A_FILE = re.compile(r"^\||\|$|^-$|:\d+$")  # Kaldi's pipes, standard input, and offsets into archives
 
 
+@dataclass(frozen=True, slots=True)
+class Recording:
+    id: str | int
+    audio: Path | Excerpt
+    text: str | None = None
+    speaker: str | None = None
+
+    @property
+    def file(self) -> Path:
+        return Path(str(self.audio.file)) if isinstance(self.audio, Excerpt) else self.audio
+
+    def anywhere(self) -> "Recording":
+        """With an absolute path."""
+        if isinstance(self.audio, Excerpt):
+            return replace(self, audio=replace(self.audio, file=self.file.absolute()))
+        return replace(self, audio=self.audio.absolute())
+
+
+def read_manifest(path: Path) -> Iterator[Recording]:
+    """Relative paths start from the manifest's folder. As in NeMo, `duration` cuts only where there is an `offset`."""
+    for place, row in read_json_lines(path):
+        if not isinstance(name := row.get("audio_filepath"), str) or not name:
+            raise InputError(f'{place}: no "audio_filepath"')
+        file = path.parent / expanduser(name)
+        offset = _seconds(row, "offset", place)
+        yield Recording(
+            id=file.stem if row.get("id") is None else row["id"],
+            audio=file if offset is None else Excerpt(file, offset, _seconds(row, "duration", place) or None),
+            text=None if row.get("text") is None else str(row["text"]),
+            speaker=None if row.get("speaker") is None else str(row["speaker"]),
+        )
+
+
+def _seconds(row: dict[str, Any], key: str, place: str) -> float | None:
+    if (value := row.get(key)) is None:
+        return None
+    with suppress(TypeError, ValueError, OverflowError):
+        if 0 <= float(value) < inf:
+            return float(value)
+    raise InputError(f'{place}: "{key}" should be a number of seconds, not {value!r}')
+
+
 def lists_recordings(path: Path) -> bool:
     if path.is_dir():
         return (path / "wav.scp").exists()
-    if kind_of(path) not in JSON_LINES:
-        return kind_of(path) in TABLES
+    if format_suffix(path) not in JSON_LINES:
+        return format_suffix(path) in TABLES
     _, first = next(read_documents(path), ("", None))
     first = next(iter(first), None) if isinstance(first, list) else first
     return isinstance(first, dict) and "audio_filepath" in first and "words" not in first
@@ -27,7 +72,7 @@ def lists_recordings(path: Path) -> bool:
 def read_recordings(path: Path) -> Iterator[Recording]:
     if path.is_dir():
         return _of_kaldi(path)
-    return _of_common_voice(path) if kind_of(path) in TABLES else read_manifest(path)
+    return _of_common_voice(path) if format_suffix(path) in TABLES else read_manifest(path)
 
 
 def _of_common_voice(table: Path) -> Iterator[Recording]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Protocol, TypeAlias
 
-from cslt.plugins import Plugin
+from cslt._internal.plugins import Plugin
 from cslt.recognisers.sphinx import Sphinx
 from cslt.recognisers.whisper import Whisper
 from cslt.values import Clip, Device, Samples, Segment, Word

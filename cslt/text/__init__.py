@@ -1,0 +1,1 @@
+"""Tokens, edit alignment, n-grams and word times."""

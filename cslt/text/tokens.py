@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Sequence
 
 # Apostrophes stay inside a word, and separators inside a number: "don't", "$1,200.50", "7%".
 TOKEN = re.compile(r"\$?(?:\d[.,](?=\d)|\w'(?=\w)|\w)+%?")
@@ -38,3 +38,15 @@ def tokenise_words(words: Iterable[str]) -> tuple[list[str], list[int]]:
     """The tokens of all the words, and for each token the position of its word."""
     owned = [(token, position) for position, word in enumerate(words) for token in tokenise(word)]
     return [token for token, _ in owned], [position for _, position in owned]
+
+
+def longest_repeat(items: Sequence[Hashable]) -> int:
+    """How many items in a row only repeat, whole, the phrase just before them: 4 for "a b a b a b"."""
+    longest = 0
+    for period in range(1, len(items) // 2 + 1):
+        run = 0
+        for earlier, later in zip(items, items[period:], strict=False):
+            run = run + 1 if earlier == later else 0
+            if run >= period:
+                longest = max(longest, run)
+    return longest

@@ -1,1 +1,1 @@
-"""Builders of the small models that both layers stand on."""
+"""Recipes, and the training of the pipeline's own models."""

@@ -10,11 +10,10 @@ from scipy.sparse import csr_array
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
-from cslt.model_file import ModelFile
-from cslt.recipes import DataFolders, Recipe, Settings
-from cslt.text.g2p import KIND, LETTERS, GraphemeToPhoneme, windows
-from cslt.text.letter_alignment import align_letters
-from cslt.text.lexicon import lexicon
+from cslt._internal.model_file import ModelFile
+from cslt.phonetics.lexicon import lexicon
+from cslt.phonetics.pronunciation import KIND, LETTERS, GraphemeToPhoneme, align_letters, windows
+from cslt.training.recipes import DataFolders, Recipe, Settings
 
 RAREST_SOUND = 30
 HELD_OUT = 50  # one word in this many

@@ -4,9 +4,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Protocol, TypeAlias
 
-from cslt.plugins import Plugin
-from cslt.translators.neural import NeuralTranslator
-from cslt.translators.prompts import T5_LANGUAGES
+from cslt._internal.plugins import Plugin
+from cslt.translators.neural import T5_LANGUAGES, NeuralTranslator
 from cslt.values import Device, TargetWord
 
 

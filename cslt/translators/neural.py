@@ -1,24 +1,81 @@
 """Any CTranslate2 translation model, with token scores and word alignments from its attention."""
 
 import json
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import ctranslate2
 import numpy as np
+from langcodes import closest_supported_match, tag_is_valid
+from sentencepiece import SentencePieceProcessor
+from tokenizers import Tokenizer
 
-from cslt.checkpoints import load_model, model_folder, read_vocabulary, try_out
+from cslt.checkpoints import check_device, load_model, model_folder, read_vocabulary
 from cslt.errors import InputError
-from cslt.text.repetition import longest_repeat
-from cslt.translators.prompts import prompt_for
-from cslt.translators.subwords import load_subwords
+from cslt.text.tokens import longest_repeat
 from cslt.values import Device, TargetWord
+
+T5_LANGUAGES = {"de": "German", "fr": "French", "ro": "Romanian"}
+MARIAN_TAG = re.compile(r">>(\w+)<<")
+TAGS_BY_ENGLISH_TAG = {
+    "__en__": re.compile(r"__([a-z]{2,3})__"),  # M2M-100
+    "eng_Latn": re.compile(r"([a-z]{3}_[A-Z][a-z]{3})"),  # NLLB
+}
 
 BEAM = 2
 BATCH_TOKENS = 512
 LOOP = 4  # repeated tokens beyond those that the source repeats
 SHARE_OF_STRONGEST = 0.5  # the attention that makes a word a source, against the most attended one
+
+
+@dataclass(frozen=True)
+class Subwords:
+    split: Callable[[str], list[str]]
+    join: Callable[[list[str]], str]
+
+
+def load_subwords(folder: Path) -> Subwords:
+    if models := [*folder.glob("source.spm"), *sorted(folder.glob("*.model"))]:
+        pieces = SentencePieceProcessor(model_proto=models[0].read_bytes())
+        return Subwords(
+            split=lambda word: list(pieces.encode(word, out_type=str)),
+            join=lambda tokens: "".join(tokens).replace("\u2581", " "),
+        )
+    if (folder / "tokenizer.json").exists():
+        tokeniser = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        return Subwords(
+            split=lambda word: list(tokeniser.encode(f" {word}", add_special_tokens=False).tokens),
+            join=tokeniser.decoder.decode,
+        )
+    raise InputError(f"{folder}: no tokeniser: copy the model's source.spm, *.model or tokenizer.json into the folder")
+
+
+class Prompt(NamedTuple):
+    """The tokens that go before the source, and those that the target must begin with."""
+
+    source: list[str]
+    target: list[str]
+
+
+def prompt_for(to: str, vocabulary: Collection[str], subwords: Subwords) -> Prompt:
+    """Raises LookupError if the model chooses among languages and `to` is not one of them."""
+    if "<extra_id_0>" in vocabulary:
+        task = f"translate English to {T5_LANGUAGES[to]}:"
+        return Prompt([piece for word in task.split() for piece in subwords.split(word)], [])
+    for english, pattern in TAGS_BY_ENGLISH_TAG.items():
+        if english in vocabulary:
+            return Prompt([english], [_tag(to, pattern, vocabulary)])
+    if any(map(MARIAN_TAG.fullmatch, vocabulary)):
+        return Prompt([_tag(to, MARIAN_TAG, vocabulary)], [])
+    return Prompt([], [])
+
+
+def _tag(language: str, pattern: re.Pattern[str], vocabulary: Collection[str]) -> str:
+    tags = {match[1]: match[0] for match in map(pattern.fullmatch, sorted(vocabulary)) if match}
+    return tags[closest_supported_match(language, list(filter(tag_is_valid, tags)), max_distance=9) or language]
 
 
 class NeuralTranslator:
@@ -35,7 +92,7 @@ class NeuralTranslator:
         # Models from Marian and fairseq add the end of the source themselves; those from OpenNMT want none.
         adds_its_own = json.loads((folder / "config.json").read_bytes()).get("add_source_eos")
         self._ending = [] if adds_its_own or "<blank>" in vocabulary else ["</s>"]
-        try_out(device, lambda: self.translate("Yes."))
+        check_device(device, lambda: self.translate("Yes."))
 
     def translate(self, sentence: str) -> list[TargetWord]:
         return self.translate_batch([sentence])[0]

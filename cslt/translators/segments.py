@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
+from cslt._internal.executor import batched, ordered_map
 from cslt.errors import InputError
-from cslt.parallel import batched, ordered_map
-from cslt.text.sentences import sentences
+from cslt.languages.sentences import sentences
 from cslt.translators import BatchTranslator
 from cslt.values import Segment, TargetWord, Translation, Word
 

@@ -7,16 +7,16 @@ import numpy as np
 from scipy.special import expit
 
 from cslt import InputError
-from cslt.intervals import Estimate
-from cslt.recipes import DataFolders
+from cslt._internal.bootstrap import Estimate
 from cslt.text.alignment import find_errors
+from cslt.training.recipes import DataFolders
 from cslt.values import Transcript
 from detectors import Detector, Flags, metrics
-from detectors.placeholders import has_confidences
+from detectors.runtime import has_confidences
 from detectors.training.corpus import Take
 from detectors.training.gathering import Heard, gather
 from detectors.training.judged import Judged, judge
-from detectors.training.recipe import CorpusSettings, DetectorSettings
+from detectors.training.settings import CorpusSettings, DetectorSettings
 from detectors.training.speech import train_on_speech
 
 Figures = dict[str, Estimate]

@@ -9,19 +9,19 @@ from rapidfuzz.distance import Levenshtein
 from sacrebleu import CHRF
 
 from cslt import InputError, Word
-from cslt.recipes import DataFolders
+from cslt.glossary import Glossary
 from cslt.text.alignment import differences, find_errors
 from cslt.text.tokens import plain, run_together, tokenise_transcript, tokenise_words
+from cslt.training.recipes import DataFolders
 from cslt.translators import load_translator
 from cslt.translators.segments import translate_texts
 from cslt.values import text_of
 from detectors import Detector, Flags
 from detectors.alternatives import with_alternatives
-from detectors.clarification.questions import WORTH_ASKING, Doubt, greatest_doubt, part_to_ask
-from detectors.clarification.splicing import spliced, typed
-from detectors.glossary import Glossary
+from detectors.dialogue.answers import spliced, typed
+from detectors.dialogue.questions import WORTH_ASKING, Doubt, greatest_doubt, part_to_ask
 from detectors.training.gathering import gather
-from detectors.training.recipe import CorpusSettings, DetectorSettings
+from detectors.training.settings import CorpusSettings, DetectorSettings
 
 SHARES = np.linspace(0, 0.5, 21)  # of the turns
 

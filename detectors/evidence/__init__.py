@@ -15,7 +15,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from cslt import Segment, Word
-from cslt.parallel import WORKERS, shared
+from cslt._internal.executor import WORKERS, shared
 from cslt.values import Clip
 
 Measured: TypeAlias = dict[str, np.ndarray]  # by "source.column"

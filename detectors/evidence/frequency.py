@@ -1,7 +1,7 @@
 """How common each word is."""
 
 from cslt import Segment
-from cslt.text.frequency import zipf
+from cslt.phonetics.lexicon import zipf
 from cslt.text.tokens import plain
 from detectors.columns import Columns, floats
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from cslt import Segment
-from cslt.parallel import shared
-from cslt.text.frequency import zipf
+from cslt._internal.executor import shared
+from cslt.phonetics.lexicon import zipf
 from cslt.text.neural_language_model import NeuralLanguageModel
 from cslt.text.tokens import plain
 from detectors.columns import Columns, floats

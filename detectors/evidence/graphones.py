@@ -4,9 +4,9 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from cslt import Segment
+from cslt._internal.executor import shared
 from cslt.audio.graphones import GraphoneDecoder
-from cslt.parallel import shared
-from cslt.text.pronunciation import pronunciations, spoken_words
+from cslt.phonetics.pronunciation import pronunciations, spoken_words
 from detectors.columns import Columns
 
 

@@ -1,8 +1,8 @@
 """Whether the lexicon has each word, and another that sounds the same."""
 
 from cslt import Segment
-from cslt.text.lexicon import is_homophone, lexicon
-from cslt.text.pronunciation import spoken_words
+from cslt.phonetics.lexicon import is_homophone, lexicon
+from cslt.phonetics.pronunciation import spoken_words
 from detectors.columns import Columns
 
 

@@ -3,9 +3,8 @@
 import numpy as np
 
 from cslt import Segment
-from cslt.text.language_model import english
+from cslt.text.ngrams import START, english_trigram
 from cslt.text.tokens import tokenise_words
-from cslt.text.trigram import START
 from detectors.columns import Columns, floats, known_mean
 
 
@@ -15,7 +14,7 @@ def measure(segment: Segment) -> Columns:
 
     def log_probabilities(order: int) -> np.ndarray:
         scores = floats(
-            english().log_probability(token, padded[max(index + 2 - order, 0) : index + 1])
+            english_trigram().log_probability(token, padded[max(index + 2 - order, 0) : index + 1])
             for index, token in enumerate(tokens)
         )
         return np.bincount(np.array(owners, int), scores, minlength=len(segment.words))

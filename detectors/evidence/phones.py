@@ -1,8 +1,7 @@
 """How well each word's phones fit the sound, and how long they last, as z-scores against their usual figures."""
 
 from cslt import Segment
-from cslt.audio.forced_alignment import AlignedWord, align_words
-from cslt.audio.phone_norms import shipped_norms
+from cslt.phonetics.forced_alignment import AlignedWord, align_words, shipped_norms
 from detectors.columns import Columns, by_column, known_mean
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from cslt import Segment, Word
-from cslt.text.frequency import zipf
+from cslt.phonetics.lexicon import zipf
 from cslt.text.tokens import plain
 from detectors.columns import Columns, by_column, logit
 

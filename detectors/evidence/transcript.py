@@ -4,7 +4,7 @@ from functools import cache
 
 from cslt import Segment
 from detectors.columns import Columns, known_mean, logit
-from detectors.session import SHIPPED, Session, open_session, transcript_inputs
+from detectors.runtime import SHIPPED, Session, open_session, transcript_inputs
 
 
 @cache

@@ -4,9 +4,9 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from cslt import Segment
+from cslt._internal.executor import WORKERS, shared
 from cslt.audio.ctc import LetterModel, align_spellings
-from cslt.parallel import WORKERS, shared
-from cslt.text.pronunciation import spoken_words
+from cslt.phonetics.pronunciation import spoken_words
 from cslt.values import Clip
 from detectors.columns import Columns, by_column, known_mean
 

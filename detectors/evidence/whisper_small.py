@@ -1,7 +1,7 @@
 """A second opinion from a Whisper three times the recogniser's size."""
 
 from cslt import Segment
-from cslt.parallel import shared
+from cslt._internal.executor import shared
 from cslt.recognisers.whisper.scoring import WhisperScorer
 from cslt.values import Clip
 from detectors.columns import Columns

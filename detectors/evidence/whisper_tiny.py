@@ -1,7 +1,7 @@
 """A second opinion from the smallest Whisper, which costs little."""
 
 from cslt import Segment
-from cslt.parallel import shared
+from cslt._internal.executor import shared
 from cslt.recognisers.whisper.scoring import WhisperScorer
 from cslt.values import Clip
 from detectors.columns import Columns

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from cslt import InputError
-from cslt.timing import Times, times_of
+from cslt.text.timing import Times, times_of
 from cslt.values import Transcript
 from detectors.flags import Flags
 

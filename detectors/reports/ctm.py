@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from cslt.text.timing import times_of
 from cslt.text.tokens import without_punctuation
-from cslt.timing import times_of
 from detectors.reports import Flagged
 
 SURE = 1e-4  # sclite takes the log of each probability

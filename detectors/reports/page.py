@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from io import BytesIO
 from pathlib import Path
 
-from cslt.timing import stretches, times_of
+from cslt.text.timing import stretches, times_of
 from detectors.reports import Flagged
 
 TEMPLATE = Path(__file__).with_suffix(".html")

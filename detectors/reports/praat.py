@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from cslt.formats.textgrid import Interval, textgrid
-from cslt.timing import Times
+from cslt.text.timing import Times
 from detectors.reports import Flagged, of_one_recording
 
 SHORTEST = 0.001  # seconds

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from html import escape
 
-from cslt.timing import stretches
+from cslt.text.timing import stretches
 from cslt.values import Seconds
 from detectors.flags import FlaggedWord
 from detectors.reports import Flagged, of_one_recording

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from cslt import InputError
-from cslt.model_file import ModelFile
-from cslt.recipes import DataFolders, Recipe
+from cslt._internal.model_file import ModelFile
+from cslt.training.recipes import DataFolders, Recipe
 from detectors.evidence.boundaries import raw_rows, with_posteriors
 from detectors.training.gathering import Heard, gather
 from detectors.training.labelled import speaker_folds
-from detectors.training.recipe import BoundarySettings, DetectorSettings
 from detectors.training.references import align_references
+from detectors.training.settings import BoundarySettings, DetectorSettings
 from prosody.boundaries import KIND, TOLERANCE, BoundaryModel, is_true_boundary
 from prosody.features import CATEGORIES, EXTENDED, FEATURE_SETS
 from prosody.logitboost import LogitBoost

@@ -8,12 +8,11 @@ from typing import Any
 from zlib import crc32
 
 from cslt import InputError, Pipeline, Rival, Segment, Word
-from cslt.audio.degrading import degrade
+from cslt._internal.cache import cached_map
+from cslt._internal.executor import process_map
+from cslt.audio.augmentation import degrade
 from cslt.audio.reading import read_samples
-from cslt.cache import remembered
-from cslt.formats.corpora import read_recordings
-from cslt.formats.manifest import Recording
-from cslt.parallel import process_map
+from cslt.formats.corpora import Recording, read_recordings
 from cslt.text.alignment import Errors, find_errors
 from cslt.values import SAMPLE_RATE, Clip, Excerpt, Samples
 
@@ -95,7 +94,7 @@ def listen(pipeline: Pipeline, takes: Iterable[Take]) -> Iterator[list[Segment]]
 def remembered_examples(
     job: str, takes: Sequence[Take], compute: Callable[[list[Take]], Iterable[list[Segment]]]
 ) -> list[Example]:
-    saved = remembered(
+    saved = cached_map(
         job, takes, Take.fingerprint, lambda missing: (list(map(_save, each)) for each in compute(missing))
     )
     return [

@@ -1,7 +1,8 @@
-"""Count a self-contained detector's tables, from what the graph itself sees in the training transcripts."""
+"""Count a self-contained detector's tables: from the training transcripts, and from general English."""
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -9,19 +10,23 @@ import numpy as np
 from onnx import TensorProto
 
 from cslt import Word
-from cslt.text.frequency import common_words
+from cslt._internal.cache import cached_map
+from cslt.phonetics.lexicon import common_words, is_homophone, lexicon, zipf
+from cslt.text.ngrams import english_trigram
 from cslt.text.tokens import tokenise, tokenise_transcript
-from detectors.model.batch import run
-from detectors.session import transcript_inputs
-from detectors.training.english import COMMON, english_pairs, facts_of
+from detectors.graph.batch import run
+from detectors.graph.lookup import EDGE, FIRST_WORD, RADIX, GramTable, Tables
+from detectors.graph.transcript_features import TranscriptBatch
+from detectors.runtime import transcript_inputs
 from detectors.training.judged import Judged
-from detectors.transcript.batch import TranscriptBatch
-from detectors.transcript.tables import RADIX, GramTable, Tables
-from detectors.transcript.vocabulary import EDGE, FIRST_WORD
 
 MOST_OWN_WORDS = 20_000
 PAIR_SLOTS, TRIPLE_SLOTS = 300_000, 400_000
 PRIOR_SIGHTINGS = 3  # of a word, for which what is usual for its length counts
+
+COMMON = 20_000  # words, with which every vocabulary begins
+REACH = 1_000_000  # pairs are looked at while the product of their words' ranks is below this
+SLOTS = 400_000
 
 
 class Seen(NamedTuple):
@@ -107,3 +112,31 @@ def _table(sightings: Sequence[np.ndarray], most_slots: int) -> GramTable:
     keys = np.unique(np.hstack(sightings))
     counts = np.column_stack([np.bincount(keys.searchsorted(each), minlength=len(keys)) for each in sightings])
     return GramTable.of(keys, counts, counts.sum(axis=1), most_slots)
+
+
+def facts_of(word: str) -> tuple[float, ...]:
+    """The first of `WORD_COLUMNS`."""
+    phones = len(lexicon()[word][0].split()) if word in lexicon() else np.nan
+    return zipf(word), len(word), phones, is_homophone(word)
+
+
+def english_pairs() -> GramTable:
+    """The pairs that pocketsphinx's language model finds likelier than chance."""
+    job = "reading the language model"
+    [slots] = cached_map(
+        job, [(COMMON, REACH, SLOTS, FIRST_WORD)], tuple, partial(map, lambda _: _read().slots.tolist())
+    )
+    return GramTable(np.array(slots, np.uint8))
+
+
+def _read() -> GramTable:
+    words, score = list(common_words(COMMON)), english_trigram().log_probability
+    alone = np.array([score(word) for word in words], float)
+    keys, gains, worths = [], [], []
+    for rank, word in enumerate(words):
+        after = np.array([score(other, [word]) for other in words[: REACH // (rank + 1)]], float)
+        likelier = np.flatnonzero((gain := after - alone[: len(after)]) > 0.1)
+        keys.append((FIRST_WORD + rank) * RADIX + FIRST_WORD + likelier)
+        gains.append(gain[likelier])
+        worths.append(np.exp(alone[rank] + after[likelier]) * gain[likelier])
+    return GramTable.of(np.hstack(keys), np.expm1(np.hstack(gains))[:, None], np.hstack(worths), SLOTS)

@@ -7,13 +7,13 @@ from itertools import islice
 import numpy as np
 
 from cslt import Segment
-from cslt.recipes import DataFolders
+from cslt.training.recipes import DataFolders
 from detectors.evidence import Measured, as_features
 from detectors.training.corpus import Example, Take, recognise
 from detectors.training.jackknife import jackknife
 from detectors.training.labelled import Labelled
 from detectors.training.measuring import measure_examples
-from detectors.training.recipe import CorpusSettings, DetectorSettings
+from detectors.training.settings import CorpusSettings, DetectorSettings
 from detectors.training.translating import translated_and_kept
 
 

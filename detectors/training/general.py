@@ -10,12 +10,12 @@ from scipy.special import expit, logit
 from cslt import Word
 from cslt.formats.pairs import read_pairs
 from cslt.formats.transcripts import read_transcripts
-from cslt.recipes import DataFolders, Recipe, Settings
 from cslt.text.tokens import tokenise_transcript
+from cslt.training.recipes import DataFolders, Recipe, Settings
 from cslt.values import Transcript
 from detectors.training.corpus import recognise
 from detectors.training.judged import Judged, in_parts, judge
-from detectors.training.recipe import CorpusSettings
+from detectors.training.settings import CorpusSettings
 from detectors.training.transcripts import WITHHELD, train_self_contained, withholding
 
 SHARE_WITHHELD = 0.3

@@ -7,15 +7,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from cslt import Pipeline, Segment
-from cslt.parallel import process_map
-from cslt.recipes import DataFolders
+from cslt._internal.executor import process_map
+from cslt.phonetics.lexicon import frequencies, lexicon
+from cslt.phonetics.pronunciation import spoken_words
 from cslt.recognisers.sphinx import Sphinx
-from cslt.text.arpa import write_trigram
-from cslt.text.frequency import frequencies
-from cslt.text.lexicon import lexicon
-from cslt.text.pronunciation import spoken_words
+from cslt.text.ngrams import write_trigram
+from cslt.training.recipes import DataFolders
 from detectors.training.corpus import Example, Take, listen, remembered_examples
-from detectors.training.recipe import JackknifeSettings
+from detectors.training.settings import JackknifeSettings
 
 RAREST_WORD = 1e-6  # leaves about 30,000
 

@@ -9,9 +9,9 @@ import numpy as np
 from rapidfuzz.distance import Indel
 
 from cslt import Word
-from cslt.cache import remembered
+from cslt._internal.cache import cached_map
+from cslt.languages.sentences import ENDING
 from cslt.text.alignment import find_errors
-from cslt.text.sentences import ENDING
 from cslt.text.tokens import tokenise_transcript, tokenise_words
 from cslt.values import Transcript
 
@@ -38,7 +38,7 @@ def judge(transcripts: Sequence[Transcript]) -> list[Judged]:
     def texts(piece: Transcript) -> tuple[str, list[str]]:
         return piece.reference or "", [word.text for word in piece.words]
 
-    errors = remembered("aligning", pieces, texts, partial(map, lambda piece: find_errors(*texts(piece))))
+    errors = cached_map("aligning", pieces, texts, partial(map, lambda piece: find_errors(*texts(piece))))
     return [
         Judged(piece.words, piece.reference or "", piece.speaker or str(piece.id), *found)
         for piece, found in zip(pieces, errors, strict=True)

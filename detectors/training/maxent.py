@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from cslt.model_file import ModelFile
+from cslt._internal.model_file import ModelFile
 from detectors.maxent import Features
 
 

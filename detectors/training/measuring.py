@@ -5,8 +5,8 @@ from itertools import chain, groupby
 
 import numpy as np
 
-from cslt.cache import remembered
-from cslt.parallel import process_map
+from cslt._internal.cache import cached_map
+from cslt._internal.executor import process_map
 from detectors import evidence
 from detectors.evidence import SOURCES, Measured
 from detectors.training.corpus import Example
@@ -19,7 +19,7 @@ def measure_examples(examples: Sequence[Example], sources: Sequence[str]) -> lis
     slow = [source for source in sources if SOURCES[source].is_slow]
     quick = [source for source in sources if source not in slow]
     jobs = [(example, source) for example in examples for source in slow]
-    saved = iter(remembered("measuring", jobs, _key, _measure_jobs))
+    saved = iter(cached_map("measuring", jobs, _key, _measure_jobs))
 
     results = [[evidence.measure_all(quick, segment) for segment in example.segments] for example in examples]
     for segments in results:

@@ -2,11 +2,11 @@
 
 from dataclasses import asdict
 
-from cslt.audio.phone_norms import KIND, PhoneNorms
-from cslt.model_file import ModelFile
-from cslt.recipes import DataFolders, Recipe, Settings
-from detectors.training.recipe import CorpusSettings
+from cslt._internal.model_file import ModelFile
+from cslt.phonetics.forced_alignment import KIND, PhoneNorms
+from cslt.training.recipes import DataFolders, Recipe, Settings
 from detectors.training.references import align_references
+from detectors.training.settings import CorpusSettings
 
 
 class PhoneSettings(Settings):

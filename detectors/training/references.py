@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from cslt.audio.forced_alignment import AlignedWord, Phone, align_words
-from cslt.cache import remembered
-from cslt.parallel import process_map
+from cslt._internal.cache import cached_map
+from cslt._internal.executor import process_map
+from cslt.phonetics.forced_alignment import AlignedWord, Phone, align_words
 from cslt.values import Clip
 from detectors.training.corpus import Take
 
@@ -12,7 +12,7 @@ from detectors.training.corpus import Take
 def align_references(takes: Sequence[Take]) -> list[list[AlignedWord] | None]:
     """On the clean sound, since degrading it moves no word."""
     clean = [Take(take.recording) for take in takes]
-    saved = remembered(
+    saved = cached_map(
         "aligning references",
         clean,
         lambda take: (take.fingerprint(), take.recording.text),

@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from cslt.recipes import DataFolders, Recipe
+from cslt.training.recipes import DataFolders, Recipe
 from detectors.evidence import SOURCES, source_of
-from detectors.model.batch import FeatureBatch
-from detectors.training.fitting import TooLittleDataError, check_enough, fit_scorer
+from detectors.graph.batch import FeatureBatch
+from detectors.training.fitting import TooLittleDataError, check_enough, describe, fit_scorer, to_bytes
 from detectors.training.gathering import Heard, gather
 from detectors.training.labelled import Labelled
-from detectors.training.recipe import DetectorSettings
-from detectors.training.saving import describe, to_bytes
+from detectors.training.settings import DetectorSettings
 
 if TYPE_CHECKING:
     from prosody import BoundaryModel
@@ -54,9 +53,9 @@ def train(
     """A detector's ONNX file."""
     fitted = fit_scorer(utterances, list(_with_evidence_withheld(utterances, columns)), settings.crf, settings.folds)
     if boundary_model:
-        from detectors.model.boundaries import with_classifier
+        from detectors.graph.boundary_classifier import with_boundary_classifier
 
-        graph, columns, features = with_classifier(columns, boundary_model)
+        graph, columns, features = with_boundary_classifier(columns, boundary_model)
     else:
         features = (graph := FeatureBatch(len(columns))).features
     recipe = {"recipe": settings.model_dump()}

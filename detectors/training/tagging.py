@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from pydantic import PositiveInt
 
-from cslt.cache import remembered
-from cslt.recipes import DataFolders, Recipe, Settings
+from cslt._internal.cache import cached_map
 from cslt.text.tokens import run_together
+from cslt.training.recipes import DataFolders, Recipe, Settings
 from detectors import metrics
 from detectors.maxent import Features, Maxent
 from detectors.tagging import ENTITIES, NAME, TAGGER, lexical_context, parts_of_speech, tagged_context
 from detectors.training.maxent import fit_maxent
-from detectors.training.recipe import TextSettings
+from detectors.training.settings import TextSettings
 
 HELD_OUT = 20  # one sentence in this many
 BATCH = 32
@@ -79,7 +79,7 @@ def _split(
     texts: list[str], teacher: str, teach: Callable[[list[str]], Iterator[list[str]]]
 ) -> tuple[list[Sentence], list[Sentence]]:
     """Sentences to fit on and to hold out. Some come again without case or punctuation, as other recognisers write."""
-    labels = remembered(f"labelling with {teacher}", texts, str, teach)
+    labels = cached_map(f"labelling with {teacher}", texts, str, teach)
     sentences = [(text.split(), each) for text, each in zip(texts, labels, strict=True)]
     fitted = [sentence for index, sentence in enumerate(sentences) if index % HELD_OUT]
     plain = [([run_together(word) for word in words], each) for words, each in fitted[::3]]

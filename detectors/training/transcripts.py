@@ -8,17 +8,14 @@ from typing import Any
 import numpy as np
 
 from cslt.values import Transcript
-from detectors.model.batch import run
-from detectors.placeholders import has_confidences
-from detectors.session import transcript_inputs
+from detectors.graph.batch import run
+from detectors.graph.transcript_features import TranscriptBatch, transcript_columns
+from detectors.runtime import has_confidences, transcript_inputs
 from detectors.training.counting import Counts
-from detectors.training.fitting import TooLittleDataError, check_enough, fit_scorer
+from detectors.training.fitting import TooLittleDataError, check_enough, describe, fit_scorer, to_bytes
 from detectors.training.judged import PARTS, Judged, in_parts, judge
 from detectors.training.labelled import Labelled
-from detectors.training.recipe import TreeSettings
-from detectors.training.saving import describe, to_bytes
-from detectors.transcript.batch import TranscriptBatch
-from detectors.transcript.columns import transcript_columns
+from detectors.training.settings import TreeSettings
 
 FOLDS = 3
 MOST_WORDS = 400_000  # that the trees see; the tables count them all

@@ -1,18 +1,19 @@
 """Fit the model of translation errors on one language, and find the others for which it holds."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from pydantic import PositiveInt
+from sacrebleu.metrics import lib_ter
 
 from cslt import Segment, Word
-from cslt.formats.table import read_columns
-from cslt.recipes import DataFolders, Recipe, Settings
+from cslt.formats.tables import read_columns
 from cslt.text.tokens import run_together
+from cslt.training.recipes import DataFolders, Recipe, Settings
 from detectors import metrics
 from detectors.maxent import Features, Maxent
 from detectors.training.maxent import fit_maxent
-from detectors.training.ter import mistranslated
 from detectors.training.translating import translated_and_kept
 from detectors.translation_confidence import KIND, WRONG, target_features
 
@@ -60,3 +61,27 @@ def _labelled(corpora: Sequence[PairSettings], translator: str, data: DataFolder
             wrong += mistranslated([words[position] for position in judged], human)
             features += map(target_features(segment).__getitem__, judged)
     return features, np.array(wrong)
+
+
+class _Placed(str):
+    """A word that remembers where it stood before TER moved it."""
+
+    position: int
+
+
+def mistranslated(words: Sequence[str], reference: Sequence[str]) -> list[bool]:
+    """True for each word that is substituted or deleted. Moving a word does not make it wrong."""
+    if not reference:
+        return [True] * len(words)
+    shifted: list[Any] = list(map(_Placed, words))
+    for position, word in enumerate(shifted):
+        word.position = position
+    # sacrebleu returns only the count of edits, so its search is driven from here.
+    distance, tried = lib_ter.BeamEditDistance(list(reference)), 0
+    while True:
+        gain, better, tried = lib_ter._shift(shifted, list(reference), distance, tried)
+        if gain <= 0 or tried >= lib_ter._MAX_SHIFT_CANDIDATES:
+            break
+        shifted = better
+    _, _, errors = lib_ter.trace_to_alignment(lib_ter._flip_trace(distance(shifted)[1]))
+    return [bool(error) for _, error in sorted(zip((word.position for word in shifted), errors, strict=True))]

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from cslt.progress import track
+from cslt._internal.progress import track
 from simulators.lexical.examples import label
 from simulators.lexical.knowledge import Knowledge
 from simulators.lexical.memory import Memory, places

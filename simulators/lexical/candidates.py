@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from cslt.text.lexicon import lexicon
-from cslt.text.sound_alikes import SoundAlikes
+from cslt.phonetics.lexicon import lexicon
+from cslt.phonetics.sound_alikes import SoundAlikes
 from simulators.lexical.memory import EDGE, LONGEST_PHRASE, Memory
 from simulators.sentence import Edit, Words, canonical
 

@@ -8,9 +8,8 @@ import numpy as np
 from rapidfuzz.distance import JaroWinkler, Postfix, Prefix
 from rapidfuzz.process import cpdist
 
-from cslt.text.language_model import english
-from cslt.text.phones import NOTHING, Costs, Phones, distances, phones_of
-from cslt.text.trigram import END, START
+from cslt.phonetics.phones import NOTHING, Costs, Phones, distances, phones_of
+from cslt.text.ngrams import END, START, english_trigram
 from simulators.lexical.candidates import with_other_endings
 from simulators.lexical.memory import EDGE, Memory, Place, places
 from simulators.sentence import Edit, Marks, Sentence, Words
@@ -161,7 +160,7 @@ def _last(strings: Iterable[Phones]) -> list[int]:
 
 def _fluency(words: Words, edits: Sequence[Edit], log_frequencies: Mapping[str, float]) -> np.ndarray:
     """The trigram's opinion of the edited words and of the two after, beside its opinion of the original."""
-    padded, trigram = (START, *words, END), english().log_probability
+    padded, trigram = (START, *words, END), english_trigram().log_probability
 
     def scores(history: Words, more: Words) -> list[float]:
         found = []

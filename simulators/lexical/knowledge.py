@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from cslt.text.phones import Costs
-from cslt.text.sound_alikes import SoundAlikes
+from cslt.phonetics.phones import Costs
+from cslt.phonetics.sound_alikes import SoundAlikes
 from simulators.language import Language
 from simulators.lexical.candidates import propose
 from simulators.lexical.features import Features, describe

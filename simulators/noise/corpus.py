@@ -11,10 +11,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, NamedTuple, TypeAlias, cast
 
-from cslt import InputError, progress
+from cslt import InputError
+from cslt._internal import progress
+from cslt._internal.writing import STANDARD_STREAM, atomic_file, refuse_collisions
 from cslt.errors import naming
-from cslt.formats.lines import kind_of, name_of, read_line_blocks
-from cslt.writing import STANDARD_STREAM, refuse_collisions, replacing
+from cslt.formats.text import format_suffix, name_of, read_line_blocks
 from simulators.noise.blocks import Block, BlockNoiser, Result, decode_lines
 from simulators.noise.lines import Noise
 from simulators.noise.screening import screen
@@ -68,7 +69,7 @@ def noise_corpus(
 
     with ExitStack() as stack:
         # Every file is closed before any takes its place, so a full disk cannot leave one of a pair.
-        drafts = {path: stack.enter_context(replacing(path)) for path in outputs if path != STANDARD_STREAM}
+        drafts = {path: stack.enter_context(atomic_file(path)) for path in outputs if path != STANDARD_STREAM}
         writers = {path: stack.enter_context(_writing(drafts.get(path))) for path in outputs}
         target_lines = _repeat(files.target, len(epochs), writers[outputs[1]]) if files.target else None
         source = stack.enter_context(_rereadable(files.source, len(epochs)))
@@ -100,7 +101,7 @@ def _passes(
     start = list(islice(first_pass, SCREENED_BLOCKS))
     lines = [line.rstrip("\r") for line in decode_lines(Block(b"".join(start), 0, None), noiser.name) if line.strip()]
     with naming(noiser.name):
-        table = None if files.target else Table.of(lines, kind_of(files.source), files.column)
+        table = None if files.target else Table.of(lines, format_suffix(files.source), files.column)
     header = found[0] if table and table.has_header and (found := FIRST_LINE.match(start[0])) else b""
     noiser = replace(noiser, table=table, header_lines=header.count(b"\n"))
     screen(list(_english(lines, table)), noiser.name)

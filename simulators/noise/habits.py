@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from cslt.text.phones import phones_of
+from cslt.phonetics.phones import phones_of
 from simulators.observations import Observation
 from simulators.sentence import Edit, Words
 

@@ -7,8 +7,8 @@ from math import exp
 
 import numpy as np
 
+from cslt.phonetics.sound_alikes import SoundAlikes
 from cslt.text.alignment import is_respelling
-from cslt.text.sound_alikes import SoundAlikes
 from simulators.noise.habits import read_entries
 from simulators.sentence import Edit, Sentence
 

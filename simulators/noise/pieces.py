@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from cslt.text.numbers import say_numbers
-from cslt.text.pronunciation import spoken_words
+from cslt.languages.numbers import say_numbers
+from cslt.phonetics.pronunciation import spoken_words
 from cslt.text.tokens import FILLERS, tokenise
 from simulators.sentence import Words
 

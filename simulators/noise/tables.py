@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import NamedTuple, Self
 
 from cslt import InputError
-from cslt.formats.table import TABLES, Layout, column_names
+from cslt.formats.tables import TABLES, Layout, column_names
 from simulators.noise.lines import Noised
 
 ENGLISH_COLUMNS = ("en", "eng", "english", "source", "src", "reference")

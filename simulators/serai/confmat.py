@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pynini
 
-from cslt.text.phones import encode
-from cslt.text.pronunciation import pronunciations
+from cslt.phonetics.phones import encode
+from cslt.phonetics.pronunciation import pronunciations
 from simulators.confusions import ConfusionMatrix, Row
 from simulators.serai.decoding import Decoded, DecodingGraph
 from simulators.serai.sampling import draw_in_turn

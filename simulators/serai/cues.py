@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from cslt.text.phones import SYMBOLS, Phones
+from cslt.phonetics.phones import SYMBOLS, Phones
 from simulators.confusions import ConfusionMatrix
 
 PIECE = 24  # phones; the model is trained and run on pieces, so that its time grows in line with a sentence

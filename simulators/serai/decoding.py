@@ -9,9 +9,9 @@ from typing import NamedTuple
 import pynini
 from pynini import Fst
 
-from cslt.cache import cache_folder
-from cslt.text.trigram import Gram, Trigram
-from cslt.writing import replacing
+from cslt._internal.cache import cache_folder
+from cslt._internal.writing import atomic_file
+from cslt.text.ngrams import Gram, Trigram
 from simulators.serai.transducers import grammar, lexicon
 
 BEAM = 11.0  # paths that cost this much more than the best are dropped
@@ -57,6 +57,6 @@ class DecodingGraph:
 def _kept(name: str, build: Callable[[], Fst]) -> Fst:
     path = cache_folder("graphs") / name
     if not path.exists():
-        with replacing(path) as draft:
+        with atomic_file(path) as draft:
             draft.write_bytes(build().write_to_string())
     return Fst.read(path)

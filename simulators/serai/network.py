@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from onnx import TensorProto
 
-from cslt.graph import Graph, Output, Shape, Tensor
-from cslt.runtime import open_runtime
-from cslt.text.phones import SYMBOLS
+from cslt._internal.onnx_builder import Graph, Output, Shape, Tensor
+from cslt._internal.onnx_runtime import open_runtime
+from cslt.phonetics.phones import SYMBOLS
 from simulators.serai.cues import END_OF_SEQUENCE, FIRST_INPUT, PIECE, Cue
 
 UNITS, LAYERS = 128, 2

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from cslt.text.phones import as_array, phones_of
+from cslt.phonetics.phones import as_array, phones_of
 from simulators.confusions import ConfusionMatrix
 from simulators.serai.cues import END_OF_SEQUENCE, cue_probabilities, pieces
 from simulators.serai.network import PhoneNetwork

@@ -6,7 +6,7 @@ from itertools import chain, zip_longest
 
 from numpy.random import Generator
 
-from cslt.text.pronunciation import spoken_words
+from cslt.phonetics.pronunciation import spoken_words
 from simulators.language import Language
 from simulators.model import Model
 from simulators.sentence import Sentence

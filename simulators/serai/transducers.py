@@ -7,9 +7,9 @@ from math import log
 
 from pynini import Arc, Fst, Weight
 
-from cslt.text.phones import Phones, encode
-from cslt.text.pronunciation import pronunciations
-from cslt.text.trigram import END, START, Gram, Trigram
+from cslt.phonetics.phones import Phones, encode
+from cslt.phonetics.pronunciation import pronunciations
+from cslt.text.ngrams import END, START, Gram, Trigram
 from simulators.confusions import Row
 from simulators.serai.cues import END_OF_SEQUENCE
 

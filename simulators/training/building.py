@@ -8,11 +8,11 @@ from itertools import chain
 import numpy as np
 
 from cslt import InputError
+from cslt._internal.executor import process_map
+from cslt._internal.progress import track
 from cslt.formats.pairs import read_pairs
-from cslt.parallel import process_map
-from cslt.progress import track
-from cslt.recipes import DataFolders, Recipe
-from cslt.text.frequency import common_words
+from cslt.phonetics.lexicon import common_words
+from cslt.training.recipes import DataFolders, Recipe
 from simulators.confusions import ConfusionMatrix
 from simulators.language import Language, common_grams
 from simulators.lexical.examples import label

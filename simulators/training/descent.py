@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import numpy as np
 import torch
 
-from cslt.progress import track
+from cslt._internal.progress import track
 
 
 @contextmanager

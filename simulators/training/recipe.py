@@ -2,7 +2,7 @@
 
 from pydantic import Field, PositiveInt
 
-from cslt.recipes import Settings
+from cslt.training.recipes import Settings
 
 
 class GroupSettings(Settings):

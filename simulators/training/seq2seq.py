@@ -10,7 +10,7 @@ import torch
 from torch import nn
 from torch.nn.utils.rnn import pad_sequence
 
-from cslt.text.phones import SYMBOLS, Phones, phones_of
+from cslt.phonetics.phones import SYMBOLS, Phones, phones_of
 from simulators.confusions import ConfusionMatrix, phone_outcomes
 from simulators.observations import Observation
 from simulators.serai.cues import END_OF_SEQUENCE, FIRST_INPUT, PIECE, Cue, cue_for, pieces

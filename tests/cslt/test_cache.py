@@ -1,6 +1,6 @@
 import pytest
 
-from cslt.cache import remembered
+from cslt._internal.cache import cached_map
 
 
 def test_interrupted_work_resumes(tmp_path, monkeypatch):
@@ -15,14 +15,14 @@ def test_interrupted_work_resumes(tmp_path, monkeypatch):
             yield number**2
 
     with pytest.raises(KeyboardInterrupt):
-        remembered("squaring", [1, 2, 3, 4], int, squares)
-    assert remembered("squaring", [1, 2, 3, 4, 3], int, squares) == [1, 4, 9, 16, 9]
+        cached_map("squaring", [1, 2, 3, 4], int, squares)
+    assert cached_map("squaring", [1, 2, 3, 4, 3], int, squares) == [1, 4, 9, 16, 9]
     assert computed == [1, 2, 3, 4]
 
 
 def test_another_releases_results_are_computed_again(tmp_path, monkeypatch):
     monkeypatch.setenv("CSLT_CACHE", str(tmp_path))
-    assert remembered("hearing", [1], int, lambda _: ["old"]) == ["old"]
-    assert remembered("hearing", [1], int, lambda _: ["new"]) == ["old"]
+    assert cached_map("hearing", [1], int, lambda _: ["old"]) == ["old"]
+    assert cached_map("hearing", [1], int, lambda _: ["new"]) == ["old"]
     monkeypatch.setattr("cslt.cache.version", lambda _: "99.0")
-    assert remembered("hearing", [1], int, lambda _: ["new"]) == ["new"]
+    assert cached_map("hearing", [1], int, lambda _: ["new"]) == ["new"]

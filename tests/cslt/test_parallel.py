@@ -3,7 +3,7 @@ from time import sleep
 
 import pytest
 
-from cslt.parallel import shared
+from cslt._internal.executor import shared
 
 
 def test_threads_share_one_result_and_only_the_latest_are_kept():

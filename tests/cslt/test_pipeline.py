@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from cslt import InputError, Pipeline, TargetWord, Word
-from cslt.parallel import ordered_map
+from cslt._internal.executor import ordered_map
 
 TEXTS = ["The house is old.", "Where is the water?", "Please close the valve before you leave.", "Thank you very much."]
 

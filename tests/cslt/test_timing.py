@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cslt import Word
-from cslt.timing import stretches, times_of
+from cslt.text.timing import stretches, times_of
 
 TIME = st.none() | st.floats(0, 100)
 

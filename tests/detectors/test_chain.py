@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
 
-from detectors.model.batch import evaluate
-from detectors.model.bins import BinnedEmissions, Bins
-from detectors.model.chain import Chain
+from detectors.graph.batch import evaluate
+from detectors.graph.crf import LinearChain
+from detectors.graph.emissions import BinnedEmissions, Bins
 from detectors.training.crf import BIAS, burst_labels, read_weights, train_tagger
 
 
@@ -20,7 +20,7 @@ def test_marginals_are_those_of_enumerating_every_labelling(length, seed):
     emissions, transitions = random.normal(0, 2, (length, 3)), random.normal(0, 2, (3, 3))
     paths = np.array(list(product(range(3), repeat=length)))
     weights = np.exp(emissions[range(length), paths].sum(1) + transitions[paths[:, :-1], paths[:, 1:]].sum(1))
-    p_error, p_after_correct = expit(evaluate(Chain(transitions).error_logits, [emissions])[0]).T
+    p_error, p_after_correct = expit(evaluate(LinearChain(transitions).error_logits, [emissions])[0]).T
 
     np.testing.assert_allclose(p_error, weights @ (paths > 0) / weights.sum(), atol=1e-5)
     all_right = (1 - p_error[0]) * np.prod(1 - p_after_correct[1:])
@@ -29,7 +29,7 @@ def test_marginals_are_those_of_enumerating_every_labelling(length, seed):
 
 def test_marginals_stay_finite_on_very_long_input():
     random = np.random.default_rng(0)
-    [logits] = evaluate(Chain(random.normal(0, 3, (3, 3))).error_logits, [random.normal(0, 30, (100_000, 3))])
+    [logits] = evaluate(LinearChain(random.normal(0, 3, (3, 3))).error_logits, [random.normal(0, 30, (100_000, 3))])
     assert np.isfinite(logits).all()
 
 
@@ -43,7 +43,7 @@ def test_the_graph_gives_crfsuites_marginals():
     items = [[[str(int(n)) for n in word if n] for word in each] for each in evaluate(bins.attributes, features)]
     tagger = train_tagger(zip(items, wrong, strict=True), l2=1, cutoff=2)
     crf = read_weights(tagger, bins.size)
-    emissions, chain = BinnedEmissions(bins, crf.attributes, crf.bias), Chain(crf.transitions)
+    emissions, chain = BinnedEmissions(bins, crf.attributes, crf.bias), LinearChain(crf.transitions)
 
     ours = evaluate(lambda graph, raw: chain.error_logits(graph, emissions(graph, raw)), features)
     for words, logits in zip(items, ours, strict=True):

@@ -13,7 +13,7 @@ from cslt.translators.segments import translate_segments
 from cslt.values import Clip
 from detectors import Detector, evidence
 from detectors.tagging import p_names, parts_of_speech
-from detectors.training.ter import mistranslated
+from detectors.training.translation_confidence import mistranslated
 from detectors.translation_confidence import p_mistranslated
 
 

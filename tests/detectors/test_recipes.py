@@ -6,11 +6,11 @@ import os
 import pytest
 
 from cslt import InputError
-from cslt.recipes import SHIPPED, DataFolders, Recipe
+from cslt.training.recipes import SHIPPED, DataFolders, Recipe
 from detectors import Detector
 from detectors.training.corpus import read_takes
 from detectors.training.jackknife import fold_vocabulary, jackknife
-from detectors.training.recipe import DetectorSettings, JackknifeSettings
+from detectors.training.settings import DetectorSettings, JackknifeSettings
 
 SPOKEN = [
     f"{start} {end}."

@@ -13,7 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cslt import Word
-from detectors import Detector, session
+from detectors import Detector
+from detectors import runtime as session
 
 
 @pytest.fixture(scope="module")

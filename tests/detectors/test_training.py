@@ -7,13 +7,13 @@ from scipy.special import expit
 from detectors import Detector, metrics
 from detectors.evidence import as_features
 from detectors.evidence.boundaries import POSTERIORS, RAW, with_posteriors
-from detectors.model.batch import evaluate, run
-from detectors.model.boundaries import with_classifier
-from detectors.session import open_session
+from detectors.graph.batch import evaluate, run
+from detectors.graph.boundary_classifier import with_boundary_classifier
+from detectors.runtime import open_session
+from detectors.training.crf import boost, read_trees
 from detectors.training.labelled import Labelled
-from detectors.training.recipe import DetectorSettings, TreeSettings
+from detectors.training.settings import DetectorSettings, TreeSettings
 from detectors.training.speech import train
-from detectors.training.trees import boost, read_trees
 from prosody import BoundaryModel
 
 COLUMNS = ["confidence.word", "frequency.zipf"]
@@ -82,7 +82,7 @@ def test_the_boundary_classifier_in_the_graph_is_prosodys_own():
     measured = {f"boundaries.{name}": random.normal(0, 2, 200).round(n % 3).astype("f") for n, name in enumerate(RAW)}
     for column in measured.values():
         column[random.random(200) < 0.1] = np.nan
-    graph, columns, posteriors = with_classifier(POSTERIORS, model)
+    graph, columns, posteriors = with_boundary_classifier(POSTERIORS, model)
     [ours] = run(graph.part(posteriors), {"features": as_features(measured, columns, 200)}, [200])
     np.testing.assert_allclose(ours, as_features(with_posteriors(measured, model), POSTERIORS, 200), atol=1e-4)
 

@@ -3,7 +3,7 @@ import parselmouth
 import pytest
 from parselmouth.praat import call
 
-from cslt.audio.forced_alignment import Phone
+from cslt.phonetics.forced_alignment import Phone
 from cslt.values import Clip
 from prosody import BoundaryModel, Contours, find_boundaries
 from prosody.boundaries import is_true_boundary

@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from cslt import InputError, Word, model_file
+from cslt import InputError, Word
+from cslt._internal import model_file
 from detectors import Detector, card
 from prosody import BoundaryModel
 from prosody.features import EXTENDED

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cslt.text.phones import NUMBERS, decode
+from cslt.phonetics.phones import NUMBERS, decode
 from simulators.confusions import ConfusionMatrix
 from simulators.lexical.ranking import likeliest
 from simulators.metrics import recall

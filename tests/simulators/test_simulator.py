@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cslt import InputError
-from cslt.recipes import Recipe
+from cslt.training.recipes import Recipe
 from simulators import Simulator
 from simulators.language import Language
 from simulators.lexical.system import Lexical

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 from click import argument, option
 
+from cslt._internal.writing import refuse_collisions
 from cslt.app.commands.options import (
     PATH,
     device_option,
@@ -14,11 +15,10 @@ from cslt.app.commands.options import (
     json_option,
     translator_option,
 )
-from cslt.app.extras import needing_extra
-from cslt.formats.table import read_list
+from cslt.app.extras import requires_extra
+from cslt.formats.tables import read_list
 from cslt.memory import collect_seldom
 from cslt.values import Device
-from cslt.writing import refuse_collisions
 
 FORMATS = ("json", "ctm", "textgrid", "vtt", "html")
 
@@ -81,7 +81,7 @@ def train_detector(data: tuple[Path, ...], out: Path, recogniser: str | None) ->
     text files. Or it is audio with references: a NeMo manifest, a Kaldi folder or a Common Voice TSV. Interrupted
     work resumes.
     """
-    with needing_extra("train"):
+    with requires_extra("train"):
         from cslt.app.training import train
 
     train(data, out, recogniser)

@@ -13,7 +13,7 @@ from cslt.app.commands.options import (
     false_alarms_option,
     json_option,
 )
-from cslt.app.extras import needing_extra
+from cslt.app.extras import requires_extra
 
 plot_option = option("--plot", type=PATH, help="Draw ROC and calibration curves in this PNG, SVG or PDF file.")
 
@@ -57,7 +57,7 @@ def evaluate_detector(
     DATA is as for train-detector.
     """
     chosen = choose_detector(detector, careful, recogniser=None)
-    with needing_extra("train"):
+    with requires_extra("train"):
         from cslt.app.evaluating import of_detector, report
         from detectors import Detector
 
@@ -77,7 +77,7 @@ def evaluate_questions(manifest: Path, detector: str | None, careful: bool, plot
     MANIFEST lists recordings with references.
     """
     chosen = choose_detector(detector, careful, recogniser=None)
-    with needing_extra("train"):
+    with requires_extra("train"):
         from cslt.app.evaluating import report_questions
 
     report_questions(chosen, manifest, plot, as_json)
@@ -93,7 +93,7 @@ def evaluate_ablation(recipe: str, data: tuple[Path, ...], plot: Path | None, as
 
     RECIPE and DATA are as for build.
     """
-    with needing_extra("train"):
+    with requires_extra("train"):
         from cslt.app.evaluating import of_recipe, report
 
     report(lambda: of_recipe(recipe, data or [Path()]), plot, as_json)

@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 from click import option
 
+from cslt._internal.executor import keep_blas_to_one_thread
 from cslt.app.commands import options
 from cslt.app.commands.simulators import simulator_option
-from cslt.app.extras import needing_extra
-from cslt.formats.table import read_list
-from cslt.parallel import keep_blas_to_one_thread
+from cslt.app.extras import requires_extra
+from cslt.formats.tables import read_list
 from cslt.values import Device
 
 
@@ -44,7 +44,7 @@ def serve(
     """Serve the HTTP API, and a page to talk to."""
     chosen, terms = options.choose_detector(detector, careful, recogniser), read_list(glossary)
     keep_blas_to_one_thread()
-    with needing_extra("serve"):
+    with requires_extra("serve"):
         from cslt.app import server
         from cslt.app.loop import Loop
         from cslt.app.server.models import Models

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 from click import argument, option
 
+from cslt._internal.executor import keep_blas_to_one_thread
 from cslt.app.commands.options import COUNT, PATH, json_option, ray_option
-from cslt.parallel import keep_blas_to_one_thread
 
 simulator_option = option(
     "--simulator", default="general", show_default=True, help="general, whisper, conventional, or a fitted one's file."

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 from click import argument, option
 
+from cslt._internal.writing import STANDARD_STREAM, refuse_collisions
 from cslt.app.commands.options import (
     PATH,
     careful_option,
@@ -20,10 +21,9 @@ from cslt.app.commands.options import (
     recogniser_option,
     translator_option,
 )
-from cslt.app.extras import needing_extra
-from cslt.formats.table import read_list
+from cslt.app.extras import requires_extra
+from cslt.formats.tables import read_list
 from cslt.values import Device
-from cslt.writing import STANDARD_STREAM, refuse_collisions
 
 
 @click.command()
@@ -87,7 +87,7 @@ def translate(
     with ExitStack() as stack:
         say = None
         if speak and voice:
-            with needing_extra("speak"):
+            with requires_extra("speak"):
                 from cslt.app.speaking import speaking
 
             say = stack.enter_context(speaking(speak, voice, is_live))

@@ -6,13 +6,13 @@ import click
 from click import argument, option
 
 from cslt.app.commands.options import COUNT, PATH, json_option
-from cslt.app.extras import needing_extra
+from cslt.app.extras import requires_extra
 
 
 @click.command("setup-fairseq")
 def setup_fairseq() -> None:
     """Install fairseq in an environment of its own, with micromamba, mamba or conda."""
-    from cslt.training.translator.environment import set_up
+    from cslt.training.fairseq_environment import set_up
 
     click.echo(f"fairseq is in {set_up()}")
 
@@ -48,7 +48,7 @@ def evaluate_translator(
 
     TABLE has a column en or reference, one for the target language, and may have a recogniser's hypothesis.
     """
-    with needing_extra("train,speak" if speak else "train"):
+    with requires_extra("train,speak" if speak else "train"):
         from cslt.app.comparing import of_translators, report
 
         report(of_translators(names, table, to, speak, spoken, every), as_json)
@@ -64,7 +64,7 @@ def evaluate_robustness(recipe: str, data: tuple[Path, ...], out: Path, as_json:
 
     RECIPE and DATA are as for build; the shipped recipe is robustness. Interrupted work resumes.
     """
-    with needing_extra("train,speak"):
+    with requires_extra("train,speak"):
         from cslt.app.comparing import of_recipe, report
 
         report(of_recipe(recipe, data or [Path()], out), as_json)

@@ -12,8 +12,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from cslt._internal.executor import WORKERS
 from cslt.app.server.limits import LARGEST_BODY, LONGEST_UPLOAD, too_large
-from cslt.parallel import WORKERS
 
 LOCAL_HOST = re.compile(r"(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?", re.IGNORECASE)
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from cslt import InputError
 from cslt.app.loop import Loop
+from cslt.glossary import Glossary
 from detectors import Conversation, Detector, alternatives
-from detectors.glossary import Glossary
 from simulators import Simulator
 
 

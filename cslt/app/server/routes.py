@@ -20,7 +20,7 @@ from cslt.app.server.models import Models
 from cslt.app.server.state import State
 from cslt.app.server.transcriptions import ResponseFormat, transcription
 from cslt.app.server.uploads import Upload
-from cslt.formats.lines import lines_of
+from cslt.formats.text import lines_of
 from cslt.formats.transcripts import parse_transcripts
 from cslt.text.tokens import tokenise_transcript
 from cslt.values import SAMPLE_RATE

@@ -1,4 +1,4 @@
-"""What other recognisers write, told apart by content. A new JSON format is one file and one line of `FORMATS`."""
+"""What other recognisers write, told apart by content. A new JSON format is a class and one line of `FORMATS`."""
 
 import re
 from collections.abc import Iterator
@@ -7,25 +7,24 @@ from itertools import chain
 from pathlib import Path
 
 from cslt.errors import InputError
-from cslt.formats.json_lines import parse_documents
-from cslt.formats.lines import name_of, read_lines, stem_of
-from cslt.formats.transcripts import (
-    amazon,
-    assemblyai,
-    azure,
-    deepgram,
-    google,
-    ibm,
-    records,
-    speechmatics,
-    vosk,
-    whisper,
-)
-from cslt.formats.transcripts.ctm import is_ctm, parse_ctm
-from cslt.formats.transcripts.words import Channels, Document, Format
+from cslt.formats.text import name_of, parse_documents, read_lines, stem_of
+from cslt.formats.transcripts import cloud, toolkits
+from cslt.formats.transcripts.format import Channels, Document, Format
 from cslt.values import Transcript, Word
 
-FORMATS: tuple[Format, ...] = (assemblyai, speechmatics, whisper, records, vosk, amazon, deepgram, azure, ibm, google)
+# Tried in this order.
+FORMATS: tuple[Format, ...] = (
+    cloud.AssemblyAi(),
+    cloud.Speechmatics(),
+    toolkits.Whisper(),
+    toolkits.Records(),
+    toolkits.Vosk(),
+    cloud.Amazon(),
+    cloud.Deepgram(),
+    cloud.Azure(),
+    cloud.IbmWatson(),
+    cloud.Google(),
+)
 OPENS_JSON = re.compile(r'\s*(?:\{\s*(?:["}]|$)|\[\s*(?:[][{"]|$))')  # unlike "[Music] Hello"
 OTHER_TEXT = re.compile(r"WEBVTT|<\?xml|<!DOCTYPE|File type = |.*\d --> \d")
 LONGEST = 1_000_000  # words in one transcript: about a hundred hours
@@ -54,9 +53,9 @@ def _transcripts(lines: Iterator[tuple[str, str]], name: str, stem: str) -> Iter
     lines = chain(start, lines)
     if texts and OPENS_JSON.match(texts[0]):
         yield from _from_documents(parse_documents(lines), stem)
-    elif texts and is_ctm(texts[0]):
-        yield from parse_ctm(lines)
-    elif len(texts) == 2 and (OPENS_JSON.match(texts[1]) or is_ctm(texts[1])):
+    elif texts and toolkits.is_ctm(texts[0]):
+        yield from toolkits.parse_ctm(lines)
+    elif len(texts) == 2 and (OPENS_JSON.match(texts[1]) or toolkits.is_ctm(texts[1])):
         raise InputError(f"{name}: its first line is not part of the JSON or CTM that follows")
     elif any(map(OTHER_TEXT.match, texts)):
         raise InputError(f"{name}: subtitles and markup are not read; give the recogniser's own output")
@@ -74,10 +73,12 @@ def _from_documents(documents: Iterator[tuple[str, object]], stem: str) -> Itera
             raise InputError(f"{place}: not a transcript in any format that cslt knows")
         try:
             channels = form.read(document)
-            name, reference, speaker = records.labels(document) if form is records else (None, None, None)
+            name, reference, speaker = (
+                toolkits.record_labels(document) if isinstance(form, toolkits.Records) else (None, None, None)
+            )
         except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-            raise InputError(f"{place}: not readable as {form.NAME} ({cause})") from error
+            raise InputError(f"{place}: not readable as {form.name} ({cause})") from error
         if form.is_fragment(document):
             fragments = fragments or {}
             for channel, words in channels.items():

@@ -10,11 +10,9 @@ from math import ceil
 
 import numpy as np
 
-from cslt.recognisers.whisper.model import LONGEST_OUTPUT, Beam, WhisperModel
-from cslt.recognisers.whisper.spectrogram import FRAMES_PER_SECOND, pad_to
+from cslt.recognisers.whisper.model import FRAMES_PER_SECOND, LONGEST_OUTPUT, Beam, WhisperModel, pad_to
 from cslt.recognisers.whisper.words import detokenise
-from cslt.text.repetition import longest_repeat
-from cslt.text.tokens import tokenise
+from cslt.text.tokens import longest_repeat, tokenise
 
 SHORTEST_WINDOW, FULL_WINDOW, WINDOW_STEP, LEAST_PADDING = 15, 30, 5, 4  # seconds
 TOKENS_PER_SECOND, SPARE_TOKENS = 8, 12  # more than anyone says

@@ -1,17 +1,24 @@
-"""Whisper's encoder and decoder on CTranslate2, in this package's terms."""
+"""Whisper on CTranslate2: its log-mel input, its encoder, beam search and alignment."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 import ctranslate2
 import numpy as np
+from faster_whisper.feature_extractor import FeatureExtractor
+from numpy.lib.stride_tricks import sliding_window_view
 
-from cslt.checkpoints import load_model, model_folder, read_vocabulary, try_out
-from cslt.values import Device
+from cslt.checkpoints import check_device, load_model, model_folder, read_vocabulary
+from cslt.values import SAMPLE_RATE, Device, Samples
 
 BEAM = 10  # twice the usual width: rivals are the best evidence of an error, and cost little
 LONGEST_OUTPUT = 224  # tokens: half of the decoder's context
+
+FFT, HOP = 400, 160
+FRAMES_PER_SECOND = SAMPLE_RATE // HOP
+HANN = np.hanning(FFT + 1)[:-1].astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -54,7 +61,7 @@ class WhisperModel:
         self.is_multilingual: bool = self._model.is_multilingual
         task = ["<|en|>", "<|transcribe|>"] if self.is_multilingual else []
         self._start = [self._ids[token] for token in ("<|startoftranscript|>", *task)]
-        try_out(device, lambda: self.encode(np.zeros((self.bands, 100), np.float32)))
+        check_device(device, lambda: self.encode(np.zeros((self.bands, 100), np.float32)))
 
     def encode(self, mel: np.ndarray) -> np.ndarray:
         """Steps by features. One clip at a time, since a batch outgrows the processor's cache."""
@@ -98,3 +105,22 @@ def _hypotheses(sequences: list[list[str]], mean_log_probabilities: list[float])
 
 def _batch(arrays: Sequence[np.ndarray]) -> ctranslate2.StorageView:
     return ctranslate2.StorageView.from_array(np.ascontiguousarray(np.stack(arrays)))
+
+
+def log_mel(samples: Samples, bands: int) -> np.ndarray:
+    """Bands by frames. The last frame lies past the end of the sound, so it is silent."""
+    padded = np.pad(np.pad(samples, (0, FFT + HOP)), FFT // 2, mode="reflect")
+    power = np.square(np.abs(np.fft.rfft(sliding_window_view(padded, FFT)[::HOP] * HANN)))
+    # Not a matrix product: BLAS would leave threads spinning on the cores that the model needs next.
+    mel = np.log10(np.einsum("bf,tf->bt", _filters(bands), power).clip(1e-10))
+    return np.asarray((mel.clip(mel.max() - 8) + 4) / 4, np.float32)
+
+
+def pad_to(mel: np.ndarray, seconds: int) -> np.ndarray:
+    frames = seconds * FRAMES_PER_SECOND
+    return np.pad(mel[:, :frames], ((0, 0), (0, max(frames - mel.shape[1], 0))), mode="edge")
+
+
+@cache
+def _filters(bands: int) -> np.ndarray:
+    return np.asarray(FeatureExtractor.get_mel_filters(SAMPLE_RATE, FFT, bands), np.float32)

@@ -6,11 +6,10 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer
 
+from cslt._internal.executor import WORKERS, shared
 from cslt.checkpoints import model_folder
-from cslt.parallel import WORKERS, shared
 from cslt.recognisers.whisper.decoding import FULL_WINDOW, LEAST_PADDING
-from cslt.recognisers.whisper.model import LONGEST_OUTPUT, WhisperModel
-from cslt.recognisers.whisper.spectrogram import log_mel, pad_to
+from cslt.recognisers.whisper.model import LONGEST_OUTPUT, WhisperModel, log_mel, pad_to
 from cslt.recognisers.whisper.words import spoken_tokens
 from cslt.values import Clip
 

@@ -1,6 +1,7 @@
-"""Join Whisper's tokens into words with times and confidences."""
+"""From Whisper's tokens to words, with times, confidences and rivals from the n-best list."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from statistics import fmean
@@ -8,9 +9,10 @@ from statistics import fmean
 import numpy as np
 from tokenizers.decoders import ByteLevel
 
-from cslt.recognisers.whisper.model import Alignment
-from cslt.recognisers.whisper.spectrogram import FRAMES_PER_SECOND
-from cslt.values import Clip, Seconds, Word
+from cslt.recognisers.whisper.model import FRAMES_PER_SECOND, Alignment
+from cslt.text.alignment import differences
+from cslt.text.tokens import tokenise, tokenise_words
+from cslt.values import Clip, Rival, Seconds, Word
 
 FRAMES_PER_STEP = 2  # the encoder halves the frame rate
 LONGEST_TOKEN = 1.2  # seconds
@@ -69,3 +71,26 @@ def _trim(frames: range, audible: np.ndarray) -> range:
     """The warping gives every pause to some word: take it back."""
     sounding = np.flatnonzero(audible[frames.start : frames.stop])
     return frames[sounding[0] : sounding[-1] + 1] if len(sounding) else frames
+
+
+def find_rivals(words: Sequence[str], others: Iterable[tuple[str, float]]) -> list[tuple[Rival, ...]]:
+    """For each word, likeliest first, what the other hypotheses (text, probability) have in its place."""
+    tokens, owners = tokenise_words(words)
+    votes: list[dict[str, float]] = [defaultdict(float) for _ in words]
+    for text, probability in others if tokens else ():
+        for position, rival in _replacements(tokens, owners, tokenise(text)).items():
+            votes[position][rival] += probability
+    return [tuple(Rival(*vote) for vote in sorted(word.items(), key=lambda vote: -vote[1])) for word in votes]
+
+
+def _replacements(tokens: list[str], owners: list[int], other: list[str]) -> dict[int, str]:
+    replacements: dict[int, str] = {}
+    for theirs, ours in differences(other, tokens):
+        rival = other[theirs.start : theirs.stop]
+        if ours:
+            replacements |= {owners[position]: " ".join(rival) for position in ours}
+        elif ours.start < len(tokens):  # added words join their neighbour: "cut" has the rival "not cut"
+            replacements[owners[ours.start]] = " ".join([*rival, tokens[ours.start]])
+        else:
+            replacements[owners[-1]] = " ".join([tokens[-1], *rival])
+    return replacements

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from cslt.audio.degrading import DEGRADATIONS, degrade
+from cslt.audio.augmentation import DEGRADATIONS, degrade
 
 HISS = np.random.default_rng(0).uniform(-0.5, 0.5, 32_000).astype(np.float32)
 

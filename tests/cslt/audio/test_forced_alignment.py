@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from cslt.audio.forced_alignment import align_words
-from cslt.audio.phone_norms import shipped_norms
+from cslt.phonetics.forced_alignment import align_words, shipped_norms
 from cslt.values import Clip
 
 

@@ -4,7 +4,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from cslt.audio.segmenting import find_speech
+from cslt.audio.vad import find_speech
 
 SENTENCE = "The inspector found a small crack near the top of the second tank."
 

@@ -9,8 +9,9 @@ import torch
 import transformers
 
 from cslt import InputError, Pipeline
-from cslt.checkpoints import hub, model_folder
-from cslt.checkpoints.torch_file import read_torch_file
+from cslt.checkpoints import conversion as hub
+from cslt.checkpoints import model_folder
+from cslt.checkpoints.reading import read_torch_file
 from cslt.text.neural_language_model import NeuralLanguageModel
 from cslt.translators.neural import NeuralTranslator
 

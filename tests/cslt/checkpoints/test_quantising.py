@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from cslt.checkpoints.quantising import to_int8
+from cslt.checkpoints.architectures import to_int8
 
 weights = arrays(np.float32, array_shapes(min_dims=2, max_dims=3), elements=st.floats(-50, 50, width=32))
 

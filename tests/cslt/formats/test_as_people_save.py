@@ -10,14 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cslt import InputError
-from cslt.formats import lines
-from cslt.formats.corpora import read_recordings
-from cslt.formats.manifest import read_manifest
+from cslt.formats import text as lines
+from cslt.formats.corpora import read_manifest, read_recordings
 from cslt.formats.pairs import read_pairs
 from cslt.formats.references import read_with_references
-from cslt.formats.table import Layout, read_list
+from cslt.formats.tables import Layout, read_list
 from cslt.formats.transcripts import read_transcripts
-from cslt.recipes import Recipe
+from cslt.training.recipes import Recipe
 
 ROWS = [["reference", "hypothesis"], ['"Go," he said; café', "go he sad"], ["Yes", "yes, yes"]]
 CTM = "a 1 0.1 0.2 café 0.9\na 1 0.4 0.2 now 0.5\n"

@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from cslt import InputError
-from cslt.formats.manifest import Recording, read_manifest
+from cslt.formats.corpora import Recording, read_manifest
 from cslt.values import Excerpt
 
 CLEAN = """{"audio_filepath": "clips/é 1.wav", "duration": 3}

@@ -1,8 +1,7 @@
 import pytest
 
 from cslt import InputError
-from cslt.formats.corpora import lists_recordings, read_recordings
-from cslt.formats.manifest import Recording
+from cslt.formats.corpora import Recording, lists_recordings, read_recordings
 from cslt.formats.references import read_with_references
 from cslt.values import Excerpt
 

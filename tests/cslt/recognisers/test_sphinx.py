@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from cslt.recognisers.sphinx.lattice import Arc, confusion_network
+from cslt.recognisers.sphinx import Arc, confusion_network
 
 
 def test_arcs_join_the_slot_that_they_overlap_most():

@@ -8,9 +8,9 @@ from transformers import WhisperFeatureExtractor
 from cslt import Pipeline, Rival
 from cslt.audio.reading import read_samples
 from cslt.checkpoints import model_folder
-from cslt.recognisers.rivals import find_rivals
 from cslt.recognisers.whisper import decoding
-from cslt.recognisers.whisper.spectrogram import log_mel, pad_to
+from cslt.recognisers.whisper.model import log_mel, pad_to
+from cslt.recognisers.whisper.words import find_rivals
 from cslt.text.alignment import find_errors
 from cslt.text.tokens import tokenise
 

@@ -3,7 +3,7 @@ from math import exp
 import pytest
 from pocketsphinx import LogMath, NGramModel
 
-from cslt.text.arpa import write_trigram
+from cslt.text.ngrams import write_trigram
 
 VOCABULARY = {"the": 5, "weld": 1, "pipe": 1, "is": 3, "cracked": 1, "unseen": 1}
 

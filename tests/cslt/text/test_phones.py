@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
-from cslt.text.phones import NOTHING, SYMBOLS, align_phones, decode, distances, encode, phones_of, phonetic_costs
-from cslt.text.pronunciation import pronunciations
-from cslt.text.sound_alikes import RARITY_WEIGHT, SoundAlikes
+from cslt.phonetics.phones import NOTHING, SYMBOLS, align_phones, decode, distances, encode, phones_of, phonetic_costs
+from cslt.phonetics.pronunciation import pronunciations
+from cslt.phonetics.sound_alikes import RARITY_WEIGHT, SoundAlikes
 
 strings = st.lists(st.integers(1, 6), max_size=8).map(bytes)
 

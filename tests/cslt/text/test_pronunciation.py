@@ -2,11 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cslt.model_file import ModelFile
-from cslt.text.g2p import KIND
-from cslt.text.letter_alignment import align_letters
-from cslt.text.lexicon import PHONES, is_homophone, lexicon
-from cslt.text.pronunciation import pronunciations, spoken_words
+from cslt._internal.model_file import ModelFile
+from cslt.phonetics.lexicon import PHONES, is_homophone, lexicon
+from cslt.phonetics.pronunciation import KIND, align_letters, pronunciations, spoken_words
 
 
 @pytest.mark.parametrize(

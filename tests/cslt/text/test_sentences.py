@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cslt.text.repetition import longest_repeat
-from cslt.text.sentences import LONGEST_SENTENCE, sentences
+from cslt.languages.sentences import LONGEST_SENTENCE, sentences
+from cslt.text.tokens import longest_repeat
 
 
 @pytest.mark.parametrize(

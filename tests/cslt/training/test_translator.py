@@ -8,7 +8,7 @@ from itertools import product
 import pytest
 
 from cslt import InputError, Pipeline
-from cslt.training.translator.environment import find_python
+from cslt.training.fairseq_environment import find_python
 
 NOUNS = {"house": "Haus", "water": "Wasser", "book": "Buch", "boat": "Boot"}
 ADJECTIVES = {"old": "alt", "cold": "kalt", "small": "klein", "red": "rot"}

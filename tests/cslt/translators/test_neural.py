@@ -1,9 +1,8 @@
 import pytest
 
 from cslt import InputError, Pipeline, Segment, Turn, Word
-from cslt.text.repetition import longest_repeat
-from cslt.translators.neural import NeuralTranslator
-from cslt.translators.prompts import Prompt, prompt_for
+from cslt.text.tokens import longest_repeat
+from cslt.translators.neural import NeuralTranslator, Prompt, prompt_for
 from cslt.translators.segments import translate_segments
 
 

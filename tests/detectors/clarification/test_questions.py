@@ -4,15 +4,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cslt import Rival, Word
+from cslt.glossary import Glossary
 from cslt.text.alignment import find_errors
 from cslt.translators.segments import translate_texts
 from detectors.alternatives import with_alternatives
-from detectors.clarification.outcome import Outcome, Question
-from detectors.clarification.questions import choose_question, part_to_ask
-from detectors.clarification.splicing import said_again, spliced, typed
+from detectors.dialogue.answers import said_again, spliced, typed
+from detectors.dialogue.outcome import Outcome, Question
+from detectors.dialogue.questions import choose_question, part_to_ask
 from detectors.evaluation.questions import Said, answered, recovery
 from detectors.flags import FlaggedWord, Flags
-from detectors.glossary import Glossary
 from detectors.spans import find_spans
 
 

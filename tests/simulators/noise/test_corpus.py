@@ -8,7 +8,7 @@ from functools import partial
 import pytest
 
 from cslt import InputError
-from cslt.cluster import ray_map
+from cslt._internal.cluster import ray_map
 from simulators.noise.corpus import Files, noise_corpus
 from simulators.noise.lines import Noise
 

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 import torch
 
-from cslt.text.phones import NUMBERS, as_array, encode, phones_of
-from cslt.text.pronunciation import pronunciations
-from cslt.text.trigram import END, START, Trigram, count_grams
+from cslt.phonetics.phones import NUMBERS, as_array, encode, phones_of
+from cslt.phonetics.pronunciation import pronunciations
+from cslt.text.ngrams import END, START, Trigram, count_grams
 from simulators.confusions import ConfusionMatrix
 from simulators.observations import observe
 from simulators.serai import confmat, decoding, seq2seq

@@ -12,7 +12,7 @@ import numpy as np
 import openai
 import pytest
 
-from cslt.parallel import WORKERS
+from cslt._internal.executor import WORKERS
 from detectors import Conversation, Detector
 from simulators import Simulator
 

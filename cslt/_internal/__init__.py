@@ -1,0 +1,1 @@
+"""Plumbing that every package here shares. None of it is public."""

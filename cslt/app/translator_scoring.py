@@ -1,0 +1,111 @@
+"""Score translators on clean text, and on the same text as a recogniser heard it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import chain, combinations, cycle, product
+from pathlib import Path
+from typing import NamedTuple, Self
+from zlib import crc32
+
+from sacrebleu import BLEU, CHRF
+from sacrebleu.significance import PairedTest
+
+from cslt import InputError, Pipeline
+from cslt._internal.cache import cached_map
+from cslt.audio.augmentation import degrade
+from cslt.audio.reading import read_samples
+from cslt.formats.pairs import HYPOTHESIS, REFERENCE
+from cslt.formats.tables import read_columns, read_header
+from cslt.translators.neural import NeuralTranslator
+from cslt.translators.segments import translate_texts
+from cslt.values import SAMPLE_RATE, Samples
+from simulators.noise.pieces import in_spoken_style
+from simulators.sentence import Sentence
+
+VOICES = tuple(f"en_US-{name}-medium" for name in ("ljspeech", "john", "norman", "kristin", "bryce"))
+CONDITIONS = (("room", "noise"), ("room", "telephone"))  # each is applied in order
+RECOGNISER = "openai/whisper-base.en"
+
+
+@dataclass(frozen=True)
+class TestSet:
+    __test__ = False
+
+    clean: list[str]
+    references: list[str]
+    recognised: list[str] | None = None
+
+    @classmethod
+    def read(cls, tables: Sequence[tuple[Path, int]], to: str, speak: bool, spoken: bool) -> Self:
+        """Each nth row of each table. `speak` makes up for a table that has no recogniser's hypotheses."""
+        is_heard = not speak and all(set(HYPOTHESIS) & set(read_header(path)) for path, _ in tables)
+        columns = [("en", *REFERENCE), to, *([HYPOTHESIS] if is_heard else [])]
+        rows = [row for path, every in tables for row in list(read_columns(path, *columns))[::every]]
+        if not rows:
+            raise InputError(f"{tables[0][0]}: it has no sentences")
+        test = cls(*map(list, zip(*rows, strict=True)))
+        heard = recognise_aloud(test.clean) if speak else test.recognised
+        return replace(test, recognised=list(map(in_spoken_style, heard)) if heard and spoken else heard)
+
+    def word_error_rate(self) -> float | None:
+        if self.recognised is None:
+            return None
+        said = list(map(Sentence.of, self.clean))
+        edits = chain.from_iterable(map(Sentence.edits_to, said, self.recognised))
+        return sum(edit.errors for edit in edits) / max(sum(len(each.words) for each in said), 1)
+
+
+class Scores(NamedTuple):
+    """By metric, then by translator."""
+
+    scores: dict[str, dict[str, float]]
+    p_values: dict[str, dict[str, dict[str, float]]]  # by paired bootstrap, against each earlier translator
+    signatures: dict[str, str]
+
+
+def compare(translators: Mapping[str, NeuralTranslator], sources: Sequence[str], references: Sequence[str]) -> Scores:
+    outputs = {name: translate_texts(translator, sources) for name, translator in translators.items()}
+    result = Scores({}, {}, {})
+    for label, metric in {"BLEU": BLEU(references=[references]), "chrF": CHRF(references=[references])}.items():
+        result.scores[label] = {name: metric.corpus_score(output, None).score for name, output in outputs.items()}
+        result.signatures[label] = str(metric.get_signature())
+        result.p_values[label] = {name: {} for name in outputs}
+        for one, other in combinations(outputs, 2):
+            signatures, results = PairedTest(
+                [(one, outputs[one]), (other, outputs[other])], {label: metric}, None, "bs"
+            )()
+            [(key, signature)] = signatures.items()
+            # With no difference at all, sacrebleu's strict comparison would find the strongest significance.
+            is_same = outputs[one] == outputs[other]
+            result.p_values[label][other][one] = 1.0 if is_same else results[key][1].p_value  # type: ignore[union-attr,assignment]
+            result.signatures[label] = str(signature)
+    return result
+
+
+class Utterance(NamedTuple):
+    text: str
+    voice: str
+    condition: tuple[str, ...]
+
+
+def recognise_aloud(sentences: Sequence[str]) -> list[str]:
+    """Voices and conditions take turns. The results are kept."""
+    turns = cycle(product(VOICES, CONDITIONS))
+    utterances = [Utterance(text, *turn) for text, turn in zip(sentences, turns, strict=False)]
+    return cached_map(f"speaking to {RECOGNISER}", utterances, tuple, _recognise)
+
+
+def _recognise(utterances: list[Utterance]) -> Iterator[str]:
+    from cslt.audio.synthesis import Voice  # comes with an extra
+
+    voice = cache(Voice)
+
+    def sound(utterance: Utterance) -> tuple[Samples, int]:
+        samples = read_samples(voice(utterance.voice).say(utterance.text))
+        for kind in utterance.condition:
+            samples = degrade(samples, kind, seed=crc32(f"{kind} {utterance.text}".encode()))
+        return samples, SAMPLE_RATE
+
+    for stream in Pipeline(None, RECOGNISER).stream_many(map(sound, utterances)):
+        yield " ".join(word.text for turn in stream for word in turn.words)

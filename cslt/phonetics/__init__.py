@@ -1,0 +1,1 @@
+"""The sound of words: the lexicon, G2P, phone distances, sound-alikes and forced alignment."""

@@ -1,1 +1,0 @@
-"""Translators of your own, trained by fairseq."""
