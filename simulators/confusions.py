@@ -10,8 +10,7 @@ from typing import Self
 import numpy as np
 
 from cslt.phonetics.phones import NOTHING, NUMBERS, SYMBOLS, Costs, Phones, align_phones, decode, encode, phones_of
-from simulators.observations import Observation
-from simulators.sentence import Edit, Words
+from simulators.edits import Edit, Observation, Words
 
 LONGEST_OUTCOME = 3  # phones; more is an added word, and no confusion of this phone
 PRIOR_PHONES = 500  # how many of a user's own examples of a phone weigh as much as all that was known of it

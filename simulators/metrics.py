@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from cslt._internal.bootstrap import Estimate, bootstrap
-from simulators.sentence import Sentence
+from simulators.edits import Sentence
 
 FIGURES = ("chunk_recall", "utterance_recall", "chunks_per_guess")
 

@@ -13,16 +13,15 @@ import numpy as np
 from cslt import InputError
 from cslt._internal.writing import atomic_file
 from cslt.phonetics.sound_alikes import SoundAlikes
-from simulators.language import Language
-from simulators.lexical.knowledge import Knowledge
+from simulators.edits import Observation, Sentence, merge, observe
+from simulators.error_model import GENERAL, Model
 from simulators.methods import DEFAULT_METHOD, METHODS
-from simulators.model import GENERAL, Model
-from simulators.noise import mishearings
+from simulators.methods.adaptation import fit_profile
+from simulators.methods.candidates import Knowledge
+from simulators.methods.lexical import by_rank, by_sound, of_digits, weights
 from simulators.noise.lines import Noise, Noised, Style, noise_line
-from simulators.noise.outcomes import Outcomes
-from simulators.observations import Observation, merge, observe
-from simulators.profile import Profile
-from simulators.sentence import Sentence
+from simulators.noise.sampler import Outcomes
+from simulators.vocabulary import Language
 
 SHIPPED = Path(__file__).parent / "weights/simulator.safetensors"
 PROFILES = (GENERAL, "whisper", "conventional")
@@ -87,7 +86,7 @@ class Simulator:
         summary = _summarise(len(pairs), usable)
         model = self.model
         knowledge = Knowledge.of(model.memory, model.matrix.costs, self._language)
-        profile = Profile.fit(merge(usable), knowledge, model.network, model.matrix)
+        profile = fit_profile(merge(usable), knowledge, model.network, model.matrix)
         fitted_on = model.fitted_on | {"adapted_to": summary}
         return type(self)(
             replace(model, profiles={"own": profile}, chosen="own", fitted_on=fitted_on), self.method, self._language
@@ -107,12 +106,12 @@ class Simulator:
 
     def _mishearings(self, word: str) -> Mapping[str, float]:
         if any(map(str.isdigit, word)):
-            return mishearings.of_digits(word)
+            return of_digits(word)
         if self.method != DEFAULT_METHOD:
-            return mishearings.by_rank(word, self.hypotheses(word, 20))
+            return by_rank(word, self.hypotheses(word, 20))
         if self._language.is_common and word in self.model.mishearings:
-            return mishearings.weights(self.model.mishearings[word])
-        return mishearings.by_sound(word, self._sound_alikes)
+            return weights(self.model.mishearings[word])
+        return by_sound(word, self._sound_alikes)
 
     @cached_property
     def _sound_alikes(self) -> SoundAlikes:

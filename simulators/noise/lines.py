@@ -1,5 +1,6 @@
 """Add noise to one line, and leave every byte that got no error as it was."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -7,11 +8,11 @@ from itertools import chain
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from cslt import InputError
-from simulators.noise.chance import draws
-from simulators.noise.outcomes import CACHED, Outcomes
-from simulators.noise.pieces import Piece, as_spoken, parse, split
-from simulators.noise.sampler import Changes, Draw, mishear
-from simulators.sentence import Words
+from cslt.languages.numbers import say_numbers
+from cslt.phonetics.pronunciation import spoken_words
+from cslt.text.tokens import FILLERS, tokenise
+from simulators.edits import Words
+from simulators.noise.sampler import CACHED, Changes, Draw, Outcomes, draws, mishear
 
 Style: TypeAlias = Literal["written", "spoken"]
 
@@ -20,8 +21,22 @@ LONGEST_LINE = 1_000_000  # characters
 STRETCH = 60  # words; a longer line is taken in stretches, so that its time grows in line with it
 SENTENCE_ENDS = (".", "!", "?", '."', '!"', '?"')
 
-_parse = lru_cache(CACHED)(parse)
-_tokens = lru_cache(CACHED)(lambda text: _parse(text).tokens)
+
+# Tags and placeholders may hold spaces, and are never divided there.
+BRACKETED = r"<[A-Za-z/!?%][^<>]*>|\{\{[^{}]*\}\}|\{[^{}]*\}|\[[^][]*\]"
+PIECE = re.compile(rf"(?:^| )((?:{BRACKETED}|[^ ])*)")
+OPENS_BRACKET = re.compile(r"[<{[]")
+LETTERS = "A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f"
+WORD = re.compile(
+    "([\"'(\u2018\u201c\u201e\u00ab*-]*)"
+    rf"((?:[{LETTERS}]+|\$?[0-9]+(?:[.,][0-9]+)*%?)(?:['\u2019-]?(?:[{LETTERS}]++|[0-9]++))*+)"
+    "([\"')\u2019\u201d\u00bb*.,;:!?\u2026-]*)"
+)
+UNSPOKEN = re.compile(
+    rf"{BRACKETED}|://|^\W*www\.|\w[@_\\]\w|^\W*[@#%/\\_]\w|\w\.[a-z]{{2,}}\b|\$[A-Za-z(]|%\(|&#?\w+;"
+)
+LARGE_SUM = re.compile(r"(?:thousand|[mb]illion|trillion)\W*")
+LONGEST_PIECE = 200  # characters
 
 
 @dataclass(frozen=True)
@@ -46,13 +61,20 @@ class Noised(NamedTuple):
     misheard: Collection[int] = ()  # which of them got an error
 
 
+class Piece(NamedTuple):
+    opening: str
+    word: str  # as written
+    closing: str
+    tokens: Words  # none, if it is not a word that could be misheard
+
+
 def noise_line(text: str, number: int, epoch: int, noise: Noise, outcomes: Outcomes) -> Noised:
     if len(text) > LONGEST_LINE:
         raise InputError(f"a line of {len(text):,} characters is over the limit of {LONGEST_LINE:,}")
     before = split(text)
     draw = draws(f"{noise.seed} {number} {epoch} {text}".encode(errors="surrogatepass")).__next__
     if noise.style == "spoken":
-        return _spoken(before, noise.wer, outcomes, draw)
+        return _noise_spoken(before, noise.wer, outcomes, draw)
     changes, words, errors = _changes(before, noise.wer, outcomes, draw)
     if not changes:
         return Noised(text, words, 0, before, before)
@@ -61,7 +83,7 @@ def noise_line(text: str, number: int, epoch: int, noise: Noise, outcomes: Outco
     return Noised(" ".join(kept), words, errors, before, after, changes)
 
 
-def _spoken(before: Sequence[str], rate: float, outcomes: Outcomes, draw: Draw) -> Noised:
+def _noise_spoken(before: Sequence[str], rate: float, outcomes: Outcomes, draw: Draw) -> Noised:
     """A piece, such as a number, may be several words when it is spoken."""
     by_piece = [split(each) for each in as_spoken(before)]
     texts, owners = list(chain(*by_piece)), [index for index, own in enumerate(by_piece) for _ in own]
@@ -123,3 +145,47 @@ def _pass_on(closing: str, after: list[str], texts: Sequence[str], place: int) -
         place -= 1
     if closing and _tokens(texts[place]) and after[place][-1:].isalnum():
         after[place] += closing
+
+
+def split(line: str) -> list[str]:
+    """Joining them with spaces gives the line again."""
+    if not OPENS_BRACKET.search(line):
+        return line.split(" ")
+    return PIECE.findall(f" {line}")[1:]
+
+
+@lru_cache(CACHED)
+def _parse(text: str) -> Piece:
+    match = len(text) <= LONGEST_PIECE and WORD.fullmatch(text)
+    if not match or FILLERS.issuperset(tokens := tuple(tokenise(match[2]))):
+        return Piece("", text, "", ())
+    return Piece(match[1], match[2], match[3], tokens)
+
+
+@lru_cache(CACHED)
+def _tokens(text: str) -> Words:
+    return _parse(text).tokens
+
+
+def in_spoken_style(line: str) -> str:
+    return " ".join(filter(None, as_spoken(split(line))))
+
+
+def as_spoken(texts: Sequence[str]) -> list[str]:
+    """Each piece in lower case without punctuation, and numbers in words. It may become several words, or none."""
+    spoken = list(map(_spoken, texts))
+    for index, text in enumerate(texts[:-1]):
+        if text.startswith("$") and spoken[index].endswith(" dollars") and LARGE_SUM.fullmatch(texts[index + 1]):
+            spoken[index : index + 2] = spoken[index].removesuffix(" dollars"), f"{spoken[index + 1]} dollars"
+    return spoken
+
+
+@lru_cache(maxsize=100_000)
+def _spoken(text: str) -> str:
+    if len(text) > LONGEST_PIECE or UNSPOKEN.search(text):
+        return text
+    if text == "&":
+        return "and"
+    return " ".join(
+        word for token in tokenise(text) for word in (say_numbers(token) if spoken_words(token) else [token])
+    )

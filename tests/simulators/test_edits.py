@@ -6,10 +6,9 @@ from hypothesis import strategies as st
 
 from cslt.phonetics.phones import NUMBERS, decode
 from simulators.confusions import ConfusionMatrix
-from simulators.lexical.ranking import likeliest
+from simulators.edits import Edit, Sentence, apply, canonical, observe
+from simulators.methods.lexical import likeliest
 from simulators.metrics import recall
-from simulators.observations import observe
-from simulators.sentence import Edit, Sentence, apply, canonical
 
 words = st.lists(st.sampled_from(["cat", "dog", "bird"]), max_size=6).map(tuple)
 spans = st.tuples(st.integers(0, 6), st.integers(0, 2))

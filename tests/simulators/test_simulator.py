@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 from cslt import InputError
 from cslt.training.recipes import Recipe
 from simulators import Simulator
-from simulators.language import Language
-from simulators.lexical.system import Lexical
+from simulators.edits import Sentence
 from simulators.methods import METHODS
-from simulators.sentence import Sentence
-from simulators.training.recipe import SimulatorSettings
+from simulators.methods.lexical import Lexical
+from simulators.training.from_scratch import SimulatorSettings
+from simulators.vocabulary import Language
 
 
 def with_quirks(sentence):

@@ -11,9 +11,8 @@ from torch.utils.data import DataLoader
 from cslt import InputError
 from cslt.text.tokens import tokenise
 from simulators import Simulator
-from simulators.noise.lines import Noise
-from simulators.noise.pieces import split
-from simulators.noise.tables import realign
+from simulators.noise.blocks import realign
+from simulators.noise.lines import Noise, split
 
 PROTECTED = ["https://a.org/the/cat?x=1", "me@home.org", "{name}", "{{ the user }}", "%s", "%(count)d", "__URL__"]
 PROTECTED += ['<a href="the cat">', "<b>bold</b>", "[no speech]", "$HOME", "&amp;", "@tom", "a.txt"]

@@ -1,25 +1,68 @@
 """Everything that a simulator has learnt, and the one file that holds it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain, repeat
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from cslt._internal.model_file import ModelFile
 from simulators.confusions import ConfusionMatrix
-from simulators.lexical.adaptation import Adaptation
-from simulators.lexical.counts import Counts
-from simulators.lexical.memory import Memory
-from simulators.lexical.network import Network
-from simulators.noise.habits import Habits
-from simulators.profile import Profile
+from simulators.error_counts import Counts, Memory
+from simulators.word_errors import Habits
 
 KIND = "simulator"
 GENERAL = "general"
 
 Arrays = dict[str, np.ndarray]
+
+
+class Features(NamedTuple):
+    numbers: np.ndarray  # a row for each edit
+    words: list[tuple[str, ...]]  # for each edit: the word before, the first and last said and heard, the word after
+
+
+@dataclass(frozen=True)
+class Network:
+    words: Sequence[str]  # those with embeddings of their own; all others share the first row
+    arrays: dict[str, np.ndarray]
+
+    @property
+    def units(self) -> int:
+        return len(self.arrays["second.bias"])
+
+    def hidden(self, features: Features) -> np.ndarray:
+        """The last layer, on which a recogniser's profile builds."""
+        arrays = self.arrays
+        embedded = arrays["embedding.weight"][self.numbered(features.words)].reshape(len(features.words), -1)
+        layer = np.hstack([(features.numbers - arrays["mean"]) / arrays["scale"], embedded])
+        for name in ("first", "second"):
+            layer = (layer @ arrays[f"{name}.weight"].T + arrays[f"{name}.bias"]).clip(0)
+        return layer
+
+    def log_odds(self, hidden: np.ndarray) -> np.ndarray:
+        return np.asarray(hidden @ self.arrays["output.weight"][0] + self.arrays["output.bias"])
+
+    def numbered(self, words: Sequence[Sequence[str]]) -> np.ndarray:
+        return np.fromiter(map(self._numbers.get, chain(*words), repeat(0)), np.int16).reshape(len(words), -1)
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {word: number for number, word in enumerate(self.words, 1)}
+
+
+@dataclass(frozen=True)
+class Profile:
+    """What sets one recogniser, or one kind of recogniser, apart from the general model."""
+
+    memory: Memory
+    weights: np.ndarray
+    matrix: ConfusionMatrix
+    grams: dict[str, int]
+    habits: Habits
 
 
 @dataclass(frozen=True)
@@ -46,15 +89,15 @@ class Model:
             "phone_network": {name: array.astype(np.float16) for name, array in self.phone_network.items()},
         }
         facts = {
-            **_tables(self.memory, self),
+            **_tables(self),
             "mishearings": self.mishearings,
             "embedded_words": self.network.words,
             "fitted_on": self.fitted_on,
             "chosen": self.chosen,
-            "profiles": {name: _tables(p.adaptation.memory, p) for name, p in self.profiles.items()},
+            "profiles": {name: _tables(p) for name, p in self.profiles.items()},
         }
         for name, profile in self.profiles.items():
-            arrays[f"profile {name}"] = vars(profile.adaptation.memory.counts) | {"weights": profile.adaptation.weights}
+            arrays[f"profile {name}"] = vars(profile.memory.counts) | {"weights": profile.weights}
         flat = {f"{part}/{name}": array for part, own in arrays.items() for name, array in own.items()}
         return ModelFile(KIND, flat, facts).to_bytes()
 
@@ -80,9 +123,9 @@ class Model:
         )
 
 
-def _tables(memory: Memory, owner: Model | Profile) -> dict[str, Any]:
+def _tables(owner: Model | Profile) -> dict[str, Any]:
     return {
-        "outcomes": memory.outcomes,
+        "outcomes": owner.memory.outcomes,
         "matrix": owner.matrix.to_facts(),
         "grams": owner.grams,
         "habits": vars(owner.habits),
@@ -94,5 +137,5 @@ def _memory(arrays: Arrays, facts: Mapping[str, Any]) -> Memory:
 
 
 def _profile(arrays: Arrays, facts: Mapping[str, Any]) -> Profile:
-    adaptation = Adaptation(_memory(arrays, facts), arrays["weights"])
-    return Profile(adaptation, ConfusionMatrix.from_facts(facts["matrix"]), facts["grams"], Habits(**facts["habits"]))
+    matrix = ConfusionMatrix.from_facts(facts["matrix"])
+    return Profile(_memory(arrays, facts), arrays["weights"], matrix, facts["grams"], Habits(**facts["habits"]))

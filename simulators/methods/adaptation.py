@@ -1,18 +1,18 @@
 """Correct the general odds for one recogniser: by its own errors, and by the kinds of edit that it favours."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple
 
 import numpy as np
 
 from cslt._internal.progress import track
-from simulators.lexical.examples import label
-from simulators.lexical.knowledge import Knowledge
-from simulators.lexical.memory import Memory, places
-from simulators.lexical.network import Network
-from simulators.observations import Observation
-from simulators.sentence import Edit, Sentence
+from simulators.confusions import ConfusionMatrix
+from simulators.edits import Edit, Observation, Sentence
+from simulators.error_counts import Memory, places
+from simulators.error_model import Network, Profile
+from simulators.methods.candidates import Knowledge
+from simulators.vocabulary import common_grams
+from simulators.word_errors import Habits
 
 FOLDS = 5
 MOST_WORDS = 24_000  # to fit the weights on; the errors of all the pairs are remembered
@@ -23,24 +23,29 @@ NEWTON_STEPS = 12
 ENOUGH_NEW = 0.1  # the share of sentences that must be new to the general memory, for only those to be used
 WELL_KNOWN = 3  # sentences; the odds of an error seen in so many owe little to any one of them
 
+SHARE_OF_WRONG = 0.08  # nearly all candidates never happen, so a sample of those stands for the rest
 
-@dataclass(frozen=True)
-class Adaptation:
-    memory: Memory
-    weights: np.ndarray
 
-    @classmethod
-    def fit(cls, observations: Sequence[Observation], knowledge: Knowledge, network: Network) -> Self:
-        """Every hearing is in group 0."""
-        weights = np.pad(PRIOR_WEIGHTS, (0, network.units))
-        if rows := list(_held_out_rows(observations, knowledge, network)):
-            weights = _logistic_regression(weights, *map(np.concatenate, zip(*rows, strict=True)))
-        return cls(Memory.of(observations, groups=1), weights.astype(np.float32))
+def fit_profile(
+    observations: Sequence[Observation], knowledge: Knowledge, network: Network, matrix: ConfusionMatrix
+) -> Profile:
+    """Every hearing is in group 0."""
+    weights = np.pad(PRIOR_WEIGHTS, (0, network.units))
+    if rows := list(_held_out_rows(observations, knowledge, network)):
+        weights = _logistic_regression(weights, *map(np.concatenate, zip(*rows, strict=True)))
+    return Profile(
+        Memory.of(observations, groups=1),
+        weights.astype(np.float32),
+        matrix.adapted(ConfusionMatrix.of(observations)),
+        common_grams(each.sentence for each in observations),
+        Habits.of(observations),
+    )
 
-    def correction(
-        self, sentence: Sentence, edits: Sequence[Edit], hidden: np.ndarray, log_odds: np.ndarray
-    ) -> np.ndarray:
-        return np.asarray(_inputs(sentence, edits, hidden, log_odds, self.memory) @ self.weights)
+
+def correction(
+    profile: Profile, sentence: Sentence, edits: Sequence[Edit], hidden: np.ndarray, log_odds: np.ndarray
+) -> np.ndarray:
+    return np.asarray(_inputs(sentence, edits, hidden, log_odds, profile.memory) @ profile.weights)
 
 
 def _inputs(
@@ -114,3 +119,17 @@ def _logistic_regression(
         step = np.linalg.solve(curvature, gradient)
         weights = min((weights - size * step for size in (1, 0.3, 0.1, 0.01, 0)), key=loss)
     return weights
+
+
+class Examples(NamedTuple):
+    edits: list[Edit]
+    happened: np.ndarray  # the share of the sentence's hearings that had each edit
+    weights: np.ndarray
+
+
+def label(observation: Observation, candidates: Sequence[Edit], random: np.random.Generator) -> Examples:
+    counts, hearings = observation.edit_counts(), len(observation.hearings)
+    happened = np.array([counts.get(edit, 0) for edit in candidates]) / hearings
+    kept = np.flatnonzero((happened > 0) | (random.random(len(candidates)) < SHARE_OF_WRONG))
+    weights = np.where(happened > 0, hearings, hearings / SHARE_OF_WRONG)
+    return Examples([candidates[index] for index in kept.tolist()], happened[kept], weights[kept])

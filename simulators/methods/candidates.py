@@ -1,27 +1,87 @@
-"""What the network is told about each edit: its history, its sound, and how it reads in this sentence."""
+"""What is known of recognisers and of English, from which edits are proposed and described."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Self
 
 import numpy as np
 from rapidfuzz.distance import JaroWinkler, Postfix, Prefix
 from rapidfuzz.process import cpdist
 
+from cslt.phonetics.lexicon import lexicon
 from cslt.phonetics.phones import NOTHING, Costs, Phones, distances, phones_of
+from cslt.phonetics.sound_alikes import SoundAlikes
 from cslt.text.ngrams import END, START, english_trigram
-from simulators.lexical.candidates import with_other_endings
-from simulators.lexical.memory import EDGE, Memory, Place, places
-from simulators.sentence import Edit, Marks, Sentence, Words
+from simulators.edits import Edit, Marks, Sentence, Words, canonical
+from simulators.error_counts import EDGE, LONGEST_PHRASE, Memory, Place, places
+from simulators.error_model import Features
+from simulators.vocabulary import Language
+
+LONGEST_DROPPED = 5
+EASILY_ADDED = ("the", "a", "and", "of", "to", "in", "that", "i")
+ENDINGS = ("", "s", "es", "'s", "d", "ed", "ing", "e", "y", "ies", "ly", "er", "'ve", "'ll", "'re", "'d", "n't")
 
 UNKNOWN_WORD = -18.0  # its log frequency
 LONGEST_TRAINED = 40  # words; a longer sentence is described as one of this length
 LOOK_AHEAD = 5  # words, for the fresh start that follows a false one
 
 
-class Features(NamedTuple):
-    numbers: np.ndarray  # a row for each edit
-    words: list[tuple[str, ...]]  # for each edit: the word before, the first and last said and heard, the word after
+@dataclass(frozen=True)
+class Knowledge:
+    memory: Memory
+    costs: Costs
+    language: Language
+    sound_alikes: SoundAlikes
+
+    @classmethod
+    def of(cls, memory: Memory, costs: Costs, language: Language) -> Self:
+        return cls(memory, costs, language, SoundAlikes(language.vocabulary, costs))
+
+    def propose(self, sentence: Sentence, *more: Memory) -> list[Edit]:
+        return propose(sentence.words, [self.memory, *more], self.sound_alikes)
+
+    def describe(self, sentence: Sentence, edits: Sequence[Edit]) -> Features:
+        return describe(sentence, edits, self.memory, self.costs, self.language.log_frequencies)
+
+
+def propose(words: Words, memories: Sequence[Memory], sound_alikes: SoundAlikes) -> list[Edit]:
+    found = [
+        *(edit for memory in memories for edit in remembered(words, memory)),
+        *_dropped(words),
+        *_added(words),
+        *(Edit(index, index + 1, (other,)) for index, word in enumerate(words) for other in with_other_endings(word)),
+        *(Edit(*match[:3]) for match in sound_alikes.search(words)),
+    ]
+    edits = dict.fromkeys(canonical(words, edit) for edit in dict.fromkeys(found))
+    return [edit for edit in edits if edit.heard or edit.start < edit.stop]
+
+
+def remembered(words: Words, memory: Memory) -> Iterator[Edit]:
+    padded = (EDGE, *words, EDGE)
+    for start in range(len(words) + 1):
+        for gap in (f"{padded[start]}|", f"|{padded[start + 1]}"):
+            yield from (Edit(start, start, heard) for heard in memory.heard_as(gap))
+        for stop in range(start + 1, min(start + LONGEST_PHRASE, len(words)) + 1):
+            yield from (Edit(start, stop, heard) for heard in memory.heard_as(" ".join(words[start:stop])))
+
+
+@lru_cache(maxsize=50_000)
+def with_other_endings(word: str) -> tuple[str, ...]:
+    stems = dict.fromkeys(word.removesuffix(ending) for ending in ENDINGS)
+    others = dict.fromkeys(stem + ending for stem in stems if len(stem) > 1 or stem == word for ending in ENDINGS)
+    return tuple(other for other in others if other != word and other in lexicon())
+
+
+def _dropped(words: Words) -> Iterator[Edit]:
+    for start in range(len(words)):
+        for stop in range(start + 1, min(start + LONGEST_DROPPED, len(words)) + 1):
+            yield Edit(start, stop, ())
+
+
+def _added(words: Words) -> Iterator[Edit]:
+    for gap in range(len(words) + 1):
+        yield from (Edit(gap, gap, (word,)) for word in (*EASILY_ADDED, *words[gap : gap + 1]))
 
 
 def describe(

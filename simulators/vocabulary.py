@@ -7,7 +7,7 @@ from math import log
 from cslt.phonetics.lexicon import common_words
 from cslt.phonetics.pronunciation import spoken_words
 from cslt.text.ngrams import Gram, count_grams
-from simulators.sentence import Sentence
+from simulators.edits import Sentence
 
 COMMON_WORDS = 50_000
 ADDED_WORD_FREQUENCY = 2e-5  # at least; that of "clinic", say

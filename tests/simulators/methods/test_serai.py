@@ -11,13 +11,11 @@ from cslt.phonetics.phones import NUMBERS, as_array, encode, phones_of
 from cslt.phonetics.pronunciation import pronunciations
 from cslt.text.ngrams import END, START, Trigram, count_grams
 from simulators.confusions import ConfusionMatrix
-from simulators.observations import observe
-from simulators.serai import confmat, decoding, seq2seq
-from simulators.serai.cues import END_OF_SEQUENCE, PIECE, Cue, pieces
-from simulators.serai.decoding import DecodingGraph
-from simulators.serai.network import PhoneNetwork
-from simulators.serai.transducers import sausage
-from simulators.training.seq2seq import Seq2Seq, smoothed_targets
+from simulators.edits import observe
+from simulators.methods import serai, transducers
+from simulators.methods.phone_network import END_OF_SEQUENCE, PIECE, Cue, PhoneNetwork, pieces
+from simulators.methods.transducers import DecodingGraph, sausage
+from simulators.training.networks import Seq2Seq, smoothed_targets
 
 VOCABULARY = {"a": 5, "cat": 1, "cats": 1, "at": 3, "sat": 1, "bat": 1, "sad": 2, "add": 1}
 COUNTS = count_grams(map(str.split, ["a cat sat", "a sad cat sat at a bat", "cats add", "a cat"]))
@@ -63,14 +61,14 @@ def brute_force(words):
 @pytest.mark.parametrize("text", ["a cat sat", "cats sat at", "sad cat"])
 def test_the_transducers_n_best_equal_a_brute_force_search(text):
     expected = brute_force(text.split())
-    found = confmat.compose(text.split(), MATRIX, DecodingGraph(VOCABULARY, COUNTS, beam=inf), 12)
+    found = serai.compose(text.split(), MATRIX, DecodingGraph(VOCABULARY, COUNTS, beam=inf), 12)
     assert [cost for cost, _ in found] == pytest.approx(sorted(expected.values())[:12], abs=1e-3)
     assert {text: cost for cost, text in found} == pytest.approx({text: expected[text] for _, text in found}, abs=1e-3)
 
 
 def test_the_graph_is_built_once(monkeypatch):
     DecodingGraph(VOCABULARY, COUNTS)
-    monkeypatch.setattr(decoding, "lexicon", None)
+    monkeypatch.setattr(transducers, "lexicon", None)
     ending_twice = sausage([[(phones_of("cat"), 0)], *[[(bytes([END_OF_SEQUENCE]), 0)]] * 2])
     assert [text for _, text in DecodingGraph(VOCABULARY, COUNTS).decode(ending_twice, 5)] == ["cat"]
     with pytest.raises(TypeError):
@@ -78,7 +76,7 @@ def test_the_graph_is_built_once(monkeypatch):
 
 
 def test_two_alternatives_are_drawn_without_replacement_and_take_the_two_best_weights():
-    slots = confmat.alternatives(([b"a", b"b", b"c"], np.array([0.6, 0.3, 0.1])), 5000, np.random.default_rng(0))
+    slots = serai.alternatives(([b"a", b"b", b"c"], np.array([0.6, 0.3, 0.1])), 5000, np.random.default_rng(0))
     assert {tuple(round(exp(-cost), 3) for _, cost in slot) for slot in slots} == {(0.667, 0.333)}
     drawn = Counter(first + second for (first, _), (second, _) in slots)
     expected = {b"ab": 0.45, b"ac": 0.15, b"ba": 0.257, b"bc": 0.043, b"ca": 0.067, b"cb": 0.033}
@@ -88,7 +86,7 @@ def test_two_alternatives_are_drawn_without_replacement_and_take_the_two_best_we
 def test_a_step_keeps_three_phones_softened_by_the_temperature():
     logits = np.full((3, END_OF_SEQUENCE + 1), -50.0)
     logits[0, [1, 2, 3, 4]], logits[1, END_OF_SEQUENCE] = [10, 0, -10, -20], 0
-    first, last = seq2seq.to_slots(logits, None)
+    first, last = serai.to_slots(logits, None)
     assert {label[0]: exp(-cost) for label, cost in first} == pytest.approx({1: 0.665, 2: 0.245, 3: 0.090}, abs=0.001)
     assert last[0][0] == bytes([END_OF_SEQUENCE])
 

@@ -11,22 +11,27 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, NamedTuple, TypeAlias, cast
 
+from wordfreq import get_frequency_dict
+
 from cslt import InputError
 from cslt._internal import progress
 from cslt._internal.writing import STANDARD_STREAM, atomic_file, refuse_collisions
 from cslt.errors import naming
 from cslt.formats.text import format_suffix, name_of, read_line_blocks
-from simulators.noise.blocks import Block, BlockNoiser, Result, decode_lines
-from simulators.noise.lines import Noise
-from simulators.noise.screening import screen
-from simulators.noise.tables import Table
-from simulators.simulator import Simulator
+from cslt.text.tokens import tokenise
+from simulators.noise.blocks import Block, BlockNoiser, LineNoiser, Result, Table, decode_lines
+from simulators.noise.lines import UNSPOKEN, Noise, split
 
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 FIRST_LINE = re.compile(rb"\s*.*\n")
 SCREENED_BLOCKS = 2
 
 Spread: TypeAlias = Callable[[BlockNoiser, Iterable[Block]], Iterable[Result]]
+
+FEWEST_WORDS = 30  # to judge by
+COMMON = 2e-5  # the frequency of the 4,000th English word or so: four in five words of any English text are commoner
+LEAST_COMMON = 0.45
+MOST_MARKED = 0.02
 
 
 class Report(NamedTuple):
@@ -58,7 +63,7 @@ class Files:
 
 
 def noise_corpus(
-    files: Files, simulator: Simulator, noise: Noise, epochs: Sequence[int | None] = (0,), spread: Spread = map
+    files: Files, simulator: LineNoiser, noise: Noise, epochs: Sequence[int | None] = (0,), spread: Spread = map
 ) -> Report:
     """A pass for each epoch; None is a clean one."""
     inputs = [files.source, *filter(None, [files.target])]
@@ -161,3 +166,29 @@ def _writing(path: Path | None) -> Iterator[IO[bytes]]:
             return
         with gzip.GzipFile("", "wb", compresslevel=4, fileobj=file, mtime=0) as zipped:  # the same bytes every time
             yield cast(IO[bytes], zipped)
+
+
+def screen(lines: Sequence[str], name: str) -> None:
+    pieces = [piece for line in lines for piece in split(line) if piece]
+    marked = sum(
+        piece.endswith("@@") or piece.startswith(("\u2581", "\u0120", "\uffed")) or _is_wordpiece(piece)
+        for piece in pieces
+    )
+    if marked > max(MOST_MARKED * len(pieces), 1):
+        raise InputError(f"{name}: it is already cut into subwords; add noise first, and cut it afterwards")
+
+    frequencies = get_frequency_dict("en", "small")
+    by_line = (
+        [w for piece in split(line) if not UNSPOKEN.search(piece) for w in tokenise(piece) if w[0].isalpha()]
+        for line in lines
+    )
+    english = total = 0
+    for words in by_line:
+        total += len(words)
+        english += sum(frequencies.get(word, 0) >= COMMON for word in words)
+    if total >= FEWEST_WORDS and english < LEAST_COMMON * total:
+        raise InputError(f"{name}: it is mostly not English; are the source and the target swapped?")
+
+
+def _is_wordpiece(piece: str) -> bool:
+    return piece.startswith("##") and piece[2:3].isalpha()

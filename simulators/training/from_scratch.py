@@ -1,4 +1,4 @@
-"""Fit every part of a simulator on a recipe's pairs."""
+"""What a simulator's recipe may say."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -6,29 +6,40 @@ from functools import partial
 from itertools import chain
 
 import numpy as np
+from pydantic import Field, PositiveInt
 
 from cslt import InputError
 from cslt._internal.executor import process_map
 from cslt._internal.progress import track
 from cslt.formats.pairs import read_pairs
 from cslt.phonetics.lexicon import common_words
-from cslt.training.recipes import DataFolders, Recipe
+from cslt.training.recipes import DataFolders, Recipe, Settings
 from simulators.confusions import ConfusionMatrix
-from simulators.language import Language, common_grams
-from simulators.lexical.examples import label
-from simulators.lexical.features import LONGEST_TRAINED, Features
-from simulators.lexical.knowledge import Knowledge
-from simulators.lexical.memory import Memory
-from simulators.lexical.system import Lexical
-from simulators.model import Model
-from simulators.noise.habits import Habits
-from simulators.noise.mishearings import by_network
-from simulators.observations import Hearing, Observation, merge, observe
-from simulators.profile import Profile
-from simulators.sentence import Words
-from simulators.training.ranker import Rows, train_ranker
-from simulators.training.recipe import SimulatorSettings
-from simulators.training.seq2seq import train_seq2seq
+from simulators.edits import Hearing, Observation, Words, merge, observe
+from simulators.error_counts import Memory
+from simulators.error_model import Features, Model
+from simulators.methods.adaptation import fit_profile, label
+from simulators.methods.candidates import LONGEST_TRAINED, Knowledge
+from simulators.methods.lexical import Lexical, by_network
+from simulators.training.networks import Rows, train_ranker, train_seq2seq
+from simulators.vocabulary import Language, common_grams
+from simulators.word_errors import Habits
+
+
+class GroupSettings(Settings):
+    """Recognisers whose errors are counted together."""
+
+    pairs: list[str] = Field(min_length=1)
+    profile: str | None = None  # the one that they make up, with any other groups that name it
+    every: PositiveInt = 1  # the ranker learns from each nth sentence
+
+
+class SimulatorSettings(Settings):
+    groups: list[GroupSettings] = Field(min_length=1)
+    folds: int = Field(6, ge=2)
+    ranker_epochs: PositiveInt = 2
+    prepared_words: PositiveInt = 20_000
+    seq2seq_steps: PositiveInt = 3000
 
 
 @dataclass(frozen=True)
@@ -82,7 +93,7 @@ def build(recipe: Recipe, data: DataFolders) -> bytes:
     # A profile's weights are fitted on sentences that the general memory lacks, so here it forgets a fold.
     forgetful = Knowledge.of(corpus.memory(without_fold=0), matrix.costs, Language())
     profiles = {
-        name: replace(Profile.fit(list(corpus.of_profile(name)), forgetful, network, matrix), grams={})
+        name: replace(fit_profile(list(corpus.of_profile(name)), forgetful, network, matrix), grams={})
         for name in dict.fromkeys(group.profile for group in settings.groups if group.profile)
     }
     fitted_on = {

@@ -8,8 +8,7 @@ from typing import Self
 import numpy as np
 
 from cslt.phonetics.phones import phones_of
-from simulators.observations import Observation
-from simulators.sentence import Edit, Words
+from simulators.edits import Edit, Observation, Words
 
 # What can become of a word, besides words that were seen in its place.
 KEPT, DROPPED, ONE_OTHER, TWO_OTHERS, JOINED_BY_ANOTHER = "=", "", "?", "? ?", "+"

@@ -1,20 +1,41 @@
-"""What recognisers were seen to do with each word and phrase, alone and beside its neighbours."""
+"""Counts of very many strings, in eight bytes or so for each."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
+from zlib import crc32
 
 import numpy as np
 
-from simulators.lexical.counts import Counts, hashed
-from simulators.observations import Observation
-from simulators.sentence import Edit, Words
+from simulators.edits import Edit, Observation, Words
+
+STEPS = 16  # a count is kept as a byte, with this many steps to a factor of e
 
 EDGE = "#"  # the word before the first, and after the last
 LONGEST_PHRASE = 4
 MOST_OUTCOMES, MOST_ADDITIONS = 40, 6  # kept for a phrase, and for a place beside a word
 FEWEST_SENTENCES = 2  # for a word or a pair of words to be counted though it was never misheard
+
+
+@dataclass(frozen=True)
+class Counts:
+    hashes: np.ndarray  # sorted
+    levels: np.ndarray  # a row for each hash
+
+    @classmethod
+    def of(cls, hashes: np.ndarray, counts: np.ndarray) -> Self:
+        return cls(hashes, (STEPS * np.log1p(counts)).round().clip(max=255).astype(np.uint8))
+
+    def logs(self, keys: Iterable[str]) -> np.ndarray:
+        """A row of log(1 + count) for each key."""
+        wanted = hashed(keys)
+        places = np.searchsorted(self.hashes[:-1], wanted)
+        return np.asarray(self.levels[places] * (self.hashes[places] == wanted)[:, None] / np.float32(STEPS))
+
+
+def hashed(keys: Iterable[str]) -> np.ndarray:
+    return np.fromiter(map(crc32, map(str.encode, keys)), np.uint32)
 
 
 class Place(NamedTuple):

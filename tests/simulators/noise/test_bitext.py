@@ -9,7 +9,7 @@ import pytest
 
 from cslt import InputError
 from cslt._internal.cluster import ray_map
-from simulators.noise.corpus import Files, noise_corpus
+from simulators.noise.bitext import Files, noise_corpus
 from simulators.noise.lines import Noise
 
 ODD = ["", "   ", "これは文です", "one\u2028two three", "a lone\rreturn here", "ends with a return\r"]

@@ -1,0 +1,135 @@
+"""The paper's five ways to guess."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain, zip_longest
+
+import numpy as np
+import pynini
+from numpy.random import Generator
+
+from cslt.phonetics.phones import as_array, encode, phones_of
+from cslt.phonetics.pronunciation import pronunciations, spoken_words
+from simulators.confusions import ConfusionMatrix, Row
+from simulators.edits import Sentence
+from simulators.error_model import Model
+from simulators.methods.phone_network import END_OF_SEQUENCE, PhoneNetwork, cue_probabilities, pieces
+from simulators.methods.transducers import Decoded, DecodingGraph, Slot, confusing, pronounced, sausage
+from simulators.vocabulary import Language
+
+PATHS_PER_SAMPLE = 5  # of the sequence model
+MATRIX_SAMPLES, NETWORK_SAMPLES = 3, 0.5  # for each guess wanted, since some samples decode alike
+FEWEST_SAMPLES = 30
+
+OUTCOMES = 8  # of each phone, when composing: the lattice grows steeply with more
+ALTERNATIVES = 2  # of each phone, when sampling
+
+PHONES_PER_STEP = 3
+TEMPERATURE = 10
+
+
+class Systems:
+    def __init__(self, model: Model, language: Language) -> None:
+        self._matrix, self._weights = (model.profile or model).matrix, model.phone_network
+        counts = language.gram_counts(model.grams, model.profile.grams if model.profile else {})
+        self._graph = DecodingGraph(language.vocabulary, counts)
+
+    def confmat(self, sentence: Sentence, count: int, random: Generator) -> list[str]:
+        return [text for _, text in compose(_spoken(sentence), self._matrix, self._graph, count)]
+
+    def confmat_sampled(self, sentence: Sentence, count: int, random: Generator) -> list[str]:
+        samples = max(MATRIX_SAMPLES * count, FEWEST_SAMPLES)
+        return by_frequency(sample(_spoken(sentence), self._matrix, self._graph, samples, random))[:count]
+
+    def seq2seq(self, sentence: Sentence, count: int, random: Generator, sample_output: bool = False) -> list[str]:
+        samples = max(round(NETWORK_SAMPLES * count), FEWEST_SAMPLES)
+        lattices = seq2seq_lattices(_spoken(sentence), self._matrix, self._network, samples, random, sample_output)
+        paths = (self._graph.decode(sausage(slots), PATHS_PER_SAMPLE) for slots in lattices)
+        return by_frequency(chain.from_iterable(paths))[:count]
+
+    def seq2seq_sampled(self, sentence: Sentence, count: int, random: Generator) -> list[str]:
+        return self.seq2seq(sentence, count, random, sample_output=True)
+
+    def combined(self, sentence: Sentence, count: int, random: Generator) -> list[str]:
+        """Half from each; where they agree, both lists go on."""
+        return _in_turn(self.confmat_sampled(sentence, count, random), self.seq2seq(sentence, count, random))[:count]
+
+    @cached_property
+    def _network(self) -> PhoneNetwork:
+        return PhoneNetwork(self._weights)
+
+
+def _spoken(sentence: Sentence) -> Sequence[str]:
+    return spoken_words(" ".join(sentence.words))
+
+
+def _in_turn(*lists: Iterable[str]) -> list[str]:
+    return [text for text in dict.fromkeys(chain(*zip_longest(*lists))) if text is not None]
+
+
+def compose(words: Sequence[str], matrix: ConfusionMatrix, graph: DecodingGraph, count: int) -> list[Decoded]:
+    likeliest = {phone: (outcomes[:OUTCOMES], shares[:OUTCOMES]) for phone, (outcomes, shares) in matrix.rows.items()}
+    return graph.decode(pynini.compose(pronounced(words), confusing(likeliest)).project("output").rmepsilon(), count)
+
+
+def sample(
+    words: Sequence[str], matrix: ConfusionMatrix, graph: DecodingGraph, samples: int, random: np.random.Generator
+) -> Iterator[Decoded]:
+    """The best path through each sampled lattice."""
+    variants = [list(map(encode, pronunciations(word))) for word in words]
+    slots = [
+        [[alternatives(matrix.rows[phone], samples, random) for phone in way] for way in ways] for ways in variants
+    ]
+    for number in range(samples):
+        lattice = sausage(slot[number] for ways in slots for slot in ways[number % len(ways)])
+        yield from graph.decode(lattice, 1)
+
+
+def alternatives(row: Row, samples: int, random: np.random.Generator) -> list[Slot]:
+    """Whichever outcomes are drawn take the weights of the likeliest ones, so each sample is as peaked as the row."""
+    outcomes, shares = row
+    costs = (-np.log(shares[:ALTERNATIVES] / shares[:ALTERNATIVES].sum())).tolist()
+    drawn = draw_in_turn(np.tile(np.log(shares), (samples, 1)), ALTERNATIVES, random)
+    return [[(outcomes[index], cost) for index, cost in zip(each, costs, strict=True)] for each in drawn.tolist()]
+
+
+def seq2seq_lattices(
+    words: Sequence[str],
+    matrix: ConfusionMatrix,
+    network: PhoneNetwork,
+    samples: int,
+    random: np.random.Generator,
+    sample_output: bool,
+) -> list[list[Slot]]:
+    said, table = list(map(phones_of, words)), np.log(cue_probabilities(matrix) + 1e-12)
+    whole = as_array(b"".join(said))
+    found: list[list[Slot]] = [[] for _ in range(samples)]
+    for piece in pieces(said):
+        cues = draw_in_turn(np.tile(table[whole[piece]], (samples, 1, 1)), 1, random)[..., 0]
+        logits = np.stack(list(network.steps(whole[piece], cues)), axis=1)
+        for slots, own in zip(found, logits, strict=True):
+            slots += to_slots(own, random if sample_output else None)
+    return found
+
+
+def to_slots(logits: np.ndarray, random: np.random.Generator | None) -> Iterator[Slot]:
+    """Up to the first end of sequence. As with the matrix, sampled phones take the weights of the likeliest."""
+    best = np.argsort(-logits, axis=1)[:, :PHONES_PER_STEP]
+    softened = np.take_along_axis(logits, best, axis=1) / TEMPERATURE
+    costs = np.logaddexp.reduce(softened, axis=1, keepdims=True) - softened
+    chosen = draw_in_turn(logits, PHONES_PER_STEP, random) if random else best
+    for labels, own, greedy in zip(chosen.tolist(), costs.tolist(), best[:, 0], strict=True):
+        yield [(bytes([label]), cost) for label, cost in zip(labels, own, strict=True)]
+        if greedy == END_OF_SEQUENCE:
+            return
+
+
+def draw_in_turn(log_weights: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
+    """Indices along the last axis, without replacement, in the order drawn (the Gumbel trick)."""
+    return np.argsort(-log_weights - random.gumbel(size=log_weights.shape), axis=-1)[..., :count]
+
+
+def by_frequency(decoded: Iterable[Decoded]) -> list[str]:
+    """Ties go to the cheaper path."""
+    return [text for text, _ in Counter(text for _, text in sorted(decoded)).most_common()]
