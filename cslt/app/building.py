@@ -15,7 +15,7 @@ BUILDERS = {
     "entities": "detectors.training.tagging:build_entities",
     "g2p": "cslt.training.g2p:build",
     "phones": "detectors.training.phones:build",
-    "simulator": "simulators.training.building:build",
+    "simulator": "simulators.training.from_scratch:build",
     "tagger": "detectors.training.tagging:build_tagger",
     "translation-confidence": "detectors.training.translation_confidence:build",
 }

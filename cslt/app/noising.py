@@ -7,7 +7,7 @@ from cslt._internal.executor import PROCESSES, worker_map
 from cslt.app.extras import requires_extra
 from cslt.memory import collect_seldom
 from simulators import Simulator
-from simulators.noise.corpus import Files, Spread, noise_corpus
+from simulators.noise.bitext import Files, Spread, noise_corpus
 from simulators.noise.lines import Noise
 
 

@@ -14,8 +14,7 @@ from cslt.app.translator_scoring import TestSet
 from cslt.training.recipes import DataFolders, Recipe, Settings
 from cslt.training.translator import StartSettings, TextSettings, TranslatorSettings, fingerprint, train_translator
 from cslt.translators.neural import NeuralTranslator
-from simulators.noise.lines import HIGHEST_RATE
-from simulators.noise.pieces import in_spoken_style
+from simulators.noise.lines import HIGHEST_RATE, in_spoken_style
 from simulators.simulator import Simulator
 
 Copy: TypeAlias = Callable[[int, str], str]  # of a numbered source sentence

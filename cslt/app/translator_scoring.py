@@ -20,8 +20,8 @@ from cslt.formats.tables import read_columns, read_header
 from cslt.translators.neural import NeuralTranslator
 from cslt.translators.segments import translate_texts
 from cslt.values import SAMPLE_RATE, Samples
-from simulators.noise.pieces import in_spoken_style
-from simulators.sentence import Sentence
+from simulators.edits import Sentence
+from simulators.noise.lines import in_spoken_style
 
 VOICES = tuple(f"en_US-{name}-medium" for name in ("ljspeech", "john", "norman", "kristin", "bryce"))
 CONDITIONS = (("room", "noise"), ("room", "telephone"))  # each is applied in order

@@ -110,7 +110,7 @@ def noise(
     """
     from cslt.app.noising import add_noise
     from cslt.app.simulating import load_simulator
-    from simulators.noise.corpus import Files
+    from simulators.noise.bitext import Files
     from simulators.noise.lines import Noise
 
     files = Files(source, target, out or Path("-"), edits, column and column - 1)
