@@ -1,24 +1,18 @@
 """Turn clean text into what a recogniser would have heard."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Self
-from zlib import crc32
-
-import numpy as np
 
 from cslt import InputError
 from cslt._internal.writing import atomic_file
-from cslt.phonetics.sound_alikes import SoundAlikes
-from simulators.edits import Observation, Sentence, merge, observe
+from simulators.edits import Observation, merge, observe
 from simulators.error_model import GENERAL, Model
-from simulators.methods import DEFAULT_METHOD, METHODS
+from simulators.methods import DEFAULT_METHOD, open_method
 from simulators.methods.adaptation import fit_profile
 from simulators.methods.candidates import Knowledge
-from simulators.methods.lexical import by_rank, by_sound, of_digits, weights
 from simulators.noise.lines import Noise, Noised, Style, noise_line
 from simulators.noise.sampler import Outcomes
 from simulators.vocabulary import Language
@@ -33,11 +27,8 @@ _noise = lru_cache(Noise)  # checking the settings anew would be a tenth of the 
 
 class Simulator:
     def __init__(self, model: Model, method: str = DEFAULT_METHOD, language: Language | None = None) -> None:
-        if method not in METHODS:
-            raise InputError(f"{method}: not a method; choose from {', '.join(METHODS)}")
         self.model, self.method, self._language = model, method, language or Language()
-        system, _, self._way = METHODS[method].rpartition(".")
-        self._system = resolve_name(system)
+        self._method = open_method(method, model, self._language)
 
     @classmethod
     def load(
@@ -62,9 +53,7 @@ class Simulator:
         """Up to `n` different transcripts, the likeliest first, in lower case without punctuation or fillers."""
         if not 1 <= n <= MOST_GUESSES:
             raise InputError(f"n should be from 1 to {MOST_GUESSES:,}, not {n}")
-        sentence = Sentence.of(text)
-        random = np.random.default_rng([seed % 2**64, crc32(" ".join(sentence.words).encode())])
-        return self._guess(sentence, n, random) if sentence.words else [""]
+        return self._method.hypotheses(text, n, seed)
 
     def noise(
         self, text: str, wer: float = 0.1, *, seed: int = 0, line: int = 0, epoch: int = 0, style: Style = "written"
@@ -102,24 +91,7 @@ class Simulator:
     @cached_property
     def _outcomes(self) -> Outcomes:
         layers = [self.model.habits, *([self.model.profile.habits] if self.model.profile else [])]
-        return Outcomes(layers, self._mishearings, remembering=self.method == DEFAULT_METHOD)
-
-    def _mishearings(self, word: str) -> Mapping[str, float]:
-        if any(map(str.isdigit, word)):
-            return of_digits(word)
-        if self.method != DEFAULT_METHOD:
-            return by_rank(word, self.hypotheses(word, 20))
-        if self._language.is_common and word in self.model.mishearings:
-            return weights(self.model.mishearings[word])
-        return by_sound(word, self._sound_alikes)
-
-    @cached_property
-    def _sound_alikes(self) -> SoundAlikes:
-        return SoundAlikes(self._language.vocabulary, self.model.matrix.costs)
-
-    @cached_property
-    def _guess(self) -> Callable[[Sentence, int, np.random.Generator], list[str]]:
-        return getattr(self._system(self.model, self._language), self._way)  # type: ignore[no-any-return]
+        return Outcomes(layers, self._method.substitutes, self._method.uses_observed_substitutes)
 
 
 def _summarise(pairs: int, usable: Sequence[Observation]) -> dict[str, float]:

@@ -13,10 +13,9 @@ from cslt.phonetics.phones import as_array, encode, phones_of
 from cslt.phonetics.pronunciation import pronunciations, spoken_words
 from simulators.confusions import ConfusionMatrix, Row
 from simulators.edits import Sentence
-from simulators.error_model import Model
+from simulators.methods import Method
 from simulators.methods.phone_network import END_OF_SEQUENCE, PhoneNetwork, cue_probabilities, pieces
 from simulators.methods.transducers import Decoded, DecodingGraph, Slot, confusing, pronounced, sausage
-from simulators.vocabulary import Language
 
 PATHS_PER_SAMPLE = 5  # of the sequence model
 MATRIX_SAMPLES, NETWORK_SAMPLES = 3, 0.5  # for each guess wanted, since some samples decode alike
@@ -29,43 +28,67 @@ PHONES_PER_STEP = 3
 TEMPERATURE = 10
 
 
-class Systems:
-    def __init__(self, model: Model, language: Language) -> None:
-        self._matrix, self._weights = (model.profile or model).matrix, model.phone_network
-        counts = language.gram_counts(model.grams, model.profile.grams if model.profile else {})
-        self._graph = DecodingGraph(language.vocabulary, counts)
+class _Decoding(Method):
+    """What the five methods share."""
 
-    def confmat(self, sentence: Sentence, count: int, random: Generator) -> list[str]:
+    @property
+    def _matrix(self) -> ConfusionMatrix:
+        return (self.model.profile or self.model).matrix
+
+    @cached_property
+    def _graph(self) -> DecodingGraph:
+        model = self.model
+        counts = self.language.gram_counts(model.grams, model.profile.grams if model.profile else {})
+        return DecodingGraph(self.language.vocabulary, counts)
+
+
+class Confmat(_Decoding):
+    """The n-best strings of the pronunciation composed with the confusion matrix."""
+
+    def guess(self, sentence: Sentence, count: int, random: Generator) -> list[str]:
         return [text for _, text in compose(_spoken(sentence), self._matrix, self._graph, count)]
 
-    def confmat_sampled(self, sentence: Sentence, count: int, random: Generator) -> list[str]:
+
+class SampledConfmat(_Decoding):
+    """The best paths of lattices sampled from the confusion matrix, ranked by frequency."""
+
+    def guess(self, sentence: Sentence, count: int, random: Generator) -> list[str]:
         samples = max(MATRIX_SAMPLES * count, FEWEST_SAMPLES)
         return by_frequency(sample(_spoken(sentence), self._matrix, self._graph, samples, random))[:count]
 
-    def seq2seq(self, sentence: Sentence, count: int, random: Generator, sample_output: bool = False) -> list[str]:
-        samples = max(round(NETWORK_SAMPLES * count), FEWEST_SAMPLES)
-        lattices = seq2seq_lattices(_spoken(sentence), self._matrix, self._network, samples, random, sample_output)
+
+class Seq2Seq(_Decoding):
+    """The best paths of the attention model's lattices under sampled error cues, ranked by frequency."""
+
+    samples_output = False
+
+    def guess(self, sentence: Sentence, count: int, random: Generator) -> list[str]:
+        words, samples = _spoken(sentence), max(round(NETWORK_SAMPLES * count), FEWEST_SAMPLES)
+        lattices = seq2seq_lattices(words, self._matrix, self._network, samples, random, self.samples_output)
         paths = (self._graph.decode(sausage(slots), PATHS_PER_SAMPLE) for slots in lattices)
         return by_frequency(chain.from_iterable(paths))[:count]
 
-    def seq2seq_sampled(self, sentence: Sentence, count: int, random: Generator) -> list[str]:
-        return self.seq2seq(sentence, count, random, sample_output=True)
-
-    def combined(self, sentence: Sentence, count: int, random: Generator) -> list[str]:
-        """Half from each; where they agree, both lists go on."""
-        return _in_turn(self.confmat_sampled(sentence, count, random), self.seq2seq(sentence, count, random))[:count]
-
     @cached_property
     def _network(self) -> PhoneNetwork:
-        return PhoneNetwork(self._weights)
+        return PhoneNetwork(self.model.phone_network)
+
+
+class SampledSeq2Seq(Seq2Seq):
+    """As `Seq2Seq`, with the output phones sampled too."""
+
+    samples_output = True
+
+
+class Combined(SampledConfmat, Seq2Seq):
+    """Guesses from both parents in turn, without repeats. They share one decoding graph."""
+
+    def guess(self, sentence: Sentence, count: int, random: Generator) -> list[str]:
+        lists = SampledConfmat.guess(self, sentence, count, random), Seq2Seq.guess(self, sentence, count, random)
+        return [text for text in dict.fromkeys(chain(*zip_longest(*lists))) if text is not None][:count]
 
 
 def _spoken(sentence: Sentence) -> Sequence[str]:
     return spoken_words(" ".join(sentence.words))
-
-
-def _in_turn(*lists: Iterable[str]) -> list[str]:
-    return [text for text in dict.fromkeys(chain(*zip_longest(*lists))) if text is not None]
 
 
 def compose(words: Sequence[str], matrix: ConfusionMatrix, graph: DecodingGraph, count: int) -> list[Decoded]:

@@ -1,9 +1,10 @@
 """For one word: how prone it is to error, and what it then becomes."""
 
+import re
 from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from hashlib import blake2b
 from itertools import accumulate, chain, pairwise
 from math import exp, lgamma
@@ -13,6 +14,7 @@ from typing import NamedTuple, TypeAlias
 
 from rapidfuzz.distance import Levenshtein
 
+from cslt.text.alignment import is_respelling
 from simulators.edits import Words
 from simulators.word_errors import (
     DROPPED,
@@ -29,7 +31,9 @@ from simulators.word_errors import (
 
 PRIOR_SIGHTINGS = 25  # of a word, for which what was expected of it counts
 CACHED = 50_000  # words; a corpus soon fills the caches, and its memory then stays flat
+TEENS_AND_TENS = {f"1{digit}": f"{digit}0" for digit in range(3, 10)}
 
+Probabilities: TypeAlias = dict[str, float]  # by outcome
 Mishearings: TypeAlias = Callable[[str], Mapping[str, float]]  # what a word might be heard as, with weights
 
 Draw: TypeAlias = Callable[[], float]
@@ -53,53 +57,69 @@ class Lottery(NamedTuple):
 
 
 class Outcomes:
-    """`layers` go from the general habits to one recogniser's own. With `remembering` off, they give only kinds."""
+    """Cached error distributions for words and pairs of words.
 
-    def __init__(self, layers: Sequence[Habits], mishearings: Mishearings, remembering: bool = True) -> None:
-        self._layers, self._mishearings, self._remembering = layers, mishearings, remembering
-        self.run_on, self.evenness = layers[-1].run_on, layers[-1].evenness
-        self.added = Lottery.of(layers[-1].added or layers[0].added)
-        self.merging = {key for key in layers[-1].outcomes if " " in key and key[0] != "("}
-        self._of_class = cache(self._usual_chances)
-        self.of_word = lru_cache(CACHED)(self._of_word)
-        self.of_pair = lru_cache(CACHED)(self._of_pair)
-        self.unseen = lru_cache(CACHED)(self._unseen)
-        self.risk = lru_cache(CACHED)(lambda word: self.of_word(word).total)
-        self.tidying = self._chances(REPEATED)[DROPPED]
+    `layers` go from the general model's statistics to a profile's. Without `use_observed`, they give only the kind
+    of each error, and `substitutes` gives all the words.
+    """
 
-    def _of_word(self, word: str) -> Lottery:
-        """The weights are chances, so their total is the word's own error rate."""
-        return Lottery.of(self._chances(word))
+    def __init__(self, layers: Sequence[Habits], substitutes: Mishearings, use_observed: bool) -> None:
+        last = layers[-1]
+        self.run_on, self.evenness = last.run_on, last.evenness
+        self.added = Lottery.of(last.added or layers[0].added)
+        self.merging = {key for key in last.outcomes if " " in key and key[0] != "("}
+        # No cache refers to `self`: a cycle would keep the model alive after its simulator has gone.
+        of_class = cache(partial(_class_probabilities, layers))
+        probabilities = partial(_word_probabilities, layers, of_class, use_observed)
+        cached = lru_cache(CACHED)
+        self.of_word = of_word = cached(lambda word: Lottery.of(probabilities(word)))
+        self.risk = cached(lambda word: of_word(word).total)
+        self.of_pair = cached(lambda pair: Lottery.of(_updated({}, last.counts(pair)) if use_observed else {}))
+        self.unseen = cached(partial(_substitutes_of_kind, substitutes))
+        self.tidying = probabilities(REPEATED)[DROPPED]
 
-    def _chances(self, word: str) -> dict[str, float]:
-        usuals = self._of_class(class_of(word))
-        chances = usuals[0]
-        for layer, (before, usual) in zip(self._layers, pairwise(usuals), strict=True):
-            expected = {fate: chance * usual[kind_of(fate)] / before[kind_of(fate)] for fate, chance in chances.items()}
-            chances = _updated(expected, self._counts(layer, word))
-        return chances
 
-    def _usual_chances(self, name: str) -> list[dict[str, float]]:
-        """Of a class of words: before any layer, and after each."""
-        counts = (layer.counts(name) for layer in self._layers)
-        return list(accumulate(counts, _updated, initial=dict.fromkeys(KINDS, 0.01)))
+def _class_probabilities(layers: Sequence[Habits], name: str) -> list[Probabilities]:
+    """The probability of each kind of error for a class of words: before any layer, and after each."""
+    return list(accumulate((layer.counts(name) for layer in layers), _updated, initial=dict.fromkeys(KINDS, 0.01)))
 
-    def _of_pair(self, pair: str) -> Lottery:
-        """Two words heard as one."""
-        return Lottery.of(_updated({}, self._layers[-1].counts(pair)) if self._remembering else {})
 
-    def _unseen(self, word: str, kind: str) -> Lottery:
-        """Words for `ONE_OTHER` or `TWO_OTHERS`; failing any of that kind, of the other."""
-        found = self._mishearings(word)
-        return Lottery.of({heard: weight for heard, weight in found.items() if kind_of(heard) == kind} or found)
+def _word_probabilities(
+    layers: Sequence[Habits], of_class: Callable[[str], list[Probabilities]], use_observed: bool, word: str
+) -> Probabilities:
+    """Each layer scales the estimate as it scales the word's class, then updates it with the word's own counts."""
+    by_layer = of_class(class_of(word))
+    estimate = by_layer[0]
+    for layer, (before, after) in zip(layers, pairwise(by_layer), strict=True):
+        prior = {fate: p * after[kind_of(fate)] / before[kind_of(fate)] for fate, p in estimate.items()}
+        estimate = _updated(prior, layer.counts(word) if use_observed else _by_kind(layer.counts(word)))
+    return estimate
 
-    def _counts(self, layer: Habits, word: str) -> Mapping[str, int]:
-        if self._remembering:
-            return layer.counts(word)
-        kinds: Counter[str] = Counter()
-        for fate, count in layer.counts(word).items():
-            kinds[kind_of(fate)] += count
-        return kinds
+
+def _by_kind(counts: Mapping[str, int]) -> Counter[str]:
+    kinds: Counter[str] = Counter()
+    for fate, count in counts.items():
+        kinds[kind_of(fate)] += count
+    return kinds
+
+
+def _substitutes_of_kind(substitutes: Mishearings, word: str, kind: str) -> Lottery:
+    """Substitutes of one word or of two, as `kind` asks. If there are none of that kind, those of the other."""
+    found = _misheard_numbers(word) if any(map(str.isdigit, word)) else substitutes(word)
+    return Lottery.of({heard: weight for heard, weight in found.items() if kind_of(heard) == kind} or found)
+
+
+def _misheard_numbers(number: str) -> Mapping[str, float]:
+    return {other: weight for other, weight in _other_numbers(number) if not is_respelling((number,), (other,))}
+
+
+def _other_numbers(number: str) -> Iterator[tuple[str, float]]:
+    for digit in list(re.finditer(r"[0-9]", number))[-4:]:
+        for other in "123456789":
+            yield f"{number[: digit.start()]}{other}{number[digit.end() :]}", 0.1
+    for teen, ten in TEENS_AND_TENS.items():
+        for said, heard in ((teen, ten), (ten, teen)):
+            yield re.sub(rf"{said}(?![0-9])", heard, number, count=1), 3
 
 
 def _updated(chances: Mapping[str, float], counts: Mapping[str, int]) -> dict[str, float]:

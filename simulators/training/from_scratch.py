@@ -20,7 +20,7 @@ from simulators.error_counts import Memory
 from simulators.error_model import Features, Model
 from simulators.methods.adaptation import fit_profile, label
 from simulators.methods.candidates import LONGEST_TRAINED, Knowledge
-from simulators.methods.lexical import Lexical, by_network
+from simulators.methods.lexical import Lexical
 from simulators.training.networks import Rows, train_ranker, train_seq2seq
 from simulators.vocabulary import Language, common_grams
 from simulators.word_errors import Habits
@@ -105,9 +105,9 @@ def build(recipe: Recipe, data: DataFolders) -> bytes:
     phone_network = train_seq2seq(corpus.observations, matrix, settings.seq2seq_steps)
     habits = Habits.of(corpus.observations)
     model = Model(corpus.memory(), network, matrix, grams, habits, {}, phone_network, fitted_on, profiles)
-    weigh = Lexical(model, Language()).weigh
+    precompute = Lexical(model, Language()).precompute_substitutes
     words = track(common_words(settings.prepared_words), "preparing words", settings.prepared_words)
-    return replace(model, mishearings={word: by_network(word, weigh) for word in words}).to_bytes()
+    return replace(model, mishearings={word: precompute(word) for word in words}).to_bytes()
 
 
 def _ranker_rows(matrix: ConfusionMatrix, job: tuple[Memory, Sequence[Observation]]) -> list[Rows]:

@@ -1,7 +1,10 @@
+import gc
 import json
+import pickle
 import random
 import subprocess
 import sys
+import weakref
 from math import inf
 
 import numpy as np
@@ -13,7 +16,7 @@ from cslt import InputError
 from cslt.training.recipes import Recipe
 from simulators import Simulator
 from simulators.edits import Sentence
-from simulators.methods import METHODS
+from simulators.methods import METHODS, Method
 from simulators.methods.lexical import Lexical
 from simulators.training.from_scratch import SimulatorSettings
 from simulators.vocabulary import Language
@@ -77,6 +80,34 @@ def test_each_method_repeats_itself_and_leaves_global_chance_alone(method):
     )
     assert (random.getstate(), np.random.get_state()[1].tolist()) == before  # noqa: NPY002
     assert simulator.hypotheses("你好")
+
+
+@pytest.mark.parametrize("method", ["lexical", "combined"])
+def test_a_used_simulator_pickles_and_frees_its_model_at_once(method):
+    simulator = Simulator.load(method=method)
+    guesses, noisy = simulator.hypotheses("a torn sail", 3), simulator.noise("a torn sail in Zantor", 0.6)
+    copy = pickle.loads(pickle.dumps(simulator))
+    assert (copy.hypotheses("a torn sail", 3), copy.noise("a torn sail in Zantor", 0.6)) == (guesses, noisy)
+    parts = [weakref.ref(part) for part in (simulator.model, simulator.model.habits, simulator.model.memory)]
+    gc.disable()  # so that a reference cycle fails the test
+    try:
+        del simulator
+        assert [part() is None for part in parts] == [True] * 3
+    finally:
+        gc.enable()
+
+
+class Moo(Method):
+    def guess(self, sentence, count, random):
+        return ["moo"]
+
+
+def test_a_new_method_is_one_class_and_one_line(monkeypatch, sentences):
+    monkeypatch.setattr("simulators.methods.Moo", Moo, raising=False)
+    monkeypatch.setitem(METHODS, "moo", "simulators.methods:Moo")
+    simulator = Simulator.load(method="moo")
+    assert simulator.hypotheses("a torn sail") == ["moo"]
+    assert "moo" in simulator.noise(" ".join(sentences[:20]), 0.4).split()
 
 
 @pytest.mark.parametrize(("method", "said"), [("lexical", "we flew to zandor"), ("confmat", "we flew to zantor")])
