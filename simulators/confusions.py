@@ -12,12 +12,12 @@ import numpy as np
 from cslt.phonetics.phones import NOTHING, NUMBERS, SYMBOLS, Costs, Phones, align_phones, decode, encode, phones_of
 from simulators.edits import Edit, Observation, Words
 
-LONGEST_OUTCOME = 3  # phones; more is an added word, and no confusion of this phone
-PRIOR_PHONES = 500  # how many of a user's own examples of a phone weigh as much as all that was known of it
+LONGEST_OUTCOME = 3  # phones; a longer outcome is an inserted word, not a confusion
+PRIOR_PHONES = 500  # in adaptation, the general matrix counts as this many examples of each phone
 RAREST = 1e-5
 # The counts take in words that were dropped whole, which is likelier than losing a phone from within a word; and they
 # leave out words that were added whole. These costs make up for each, and were chosen on train.
-DROPPING, ADDING = 2.0, -2.0
+DELETION_OFFSET, INSERTION_OFFSET = 2.0, -2.0
 
 Row = tuple[list[Phones], np.ndarray]  # outcomes and their probabilities, the likeliest first
 
@@ -31,14 +31,15 @@ class ConfusionMatrix:
         counts: Counter[tuple[int, Phones]] = Counter()
         for each in observations:
             said = b"".join(map(phones_of, each.sentence.words))
-            for hearing in each.hearings:
-                counts.update(zip(said, phone_outcomes(each.sentence.words, hearing.edits), strict=True))
+            for recognition in each.recognitions:
+                counts.update(zip(said, phone_outcomes(each.sentence.words, recognition.edits), strict=True))
         return cls({pair: count for pair, count in counts.items() if len(pair[1]) <= LONGEST_OUTCOME})
 
     def __getstate__(self) -> dict[str, object]:
         return {"counts": self.counts}  # nothing cached, so that a pickle is the same before and after use
 
     def adapted(self, own: "ConfusionMatrix") -> "ConfusionMatrix":
+        """MAP adaptation to one recogniser's counts, with this matrix as the prior."""
         counts = dict(own.counts)
         for phone, row in self.rows.items():
             for outcome, probability in zip(*row, strict=True):
@@ -47,7 +48,7 @@ class ConfusionMatrix:
 
     @cached_property
     def rows(self) -> dict[int, Row]:
-        """A phone that was never seen stays itself."""
+        """The outcomes of each phone. One that was never seen maps to itself."""
         by_phone = {phone: {bytes([phone]): RAREST} for phone in range(1, SYMBOLS)}
         for (phone, outcome), count in self.counts.items():
             by_phone[phone][outcome] = count
@@ -67,11 +68,11 @@ class ConfusionMatrix:
 
     @cached_property
     def costs(self) -> Costs:
-        """The negative log of each confusion's chance, given that the phone is misheard."""
+        """The negative log of each confusion's probability, given that the phone is misheard."""
         changed = 1 - self.single.diagonal()[1:].mean()
         costs = -np.log(self.single / max(changed, RAREST)).clip(max=-0.5).astype(np.float32)
-        costs[:, NOTHING] += DROPPING
-        costs[NOTHING] += ADDING
+        costs[:, NOTHING] += DELETION_OFFSET
+        costs[NOTHING] += INSERTION_OFFSET
         np.fill_diagonal(costs, 0)
         return np.asarray(costs)
 
@@ -85,7 +86,7 @@ class ConfusionMatrix:
 
 
 def phone_outcomes(words: Words, edits: Sequence[Edit]) -> list[Phones]:
-    """What became of each phone. An added word goes with the phone beside it."""
+    """The phones heard for each phone said. An inserted word is attached to the neighbouring phone."""
     said = list(map(phones_of, words))
     bounds = [0, *accumulate(map(len, said))]
     whole = b"".join(said)

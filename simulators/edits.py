@@ -1,4 +1,4 @@
-"""A sentence as words to be misheard, and the edits that mishear it."""
+"""Tokenised sentences, the word edits that turn one into a hypothesis, and training pairs aligned as edits."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,11 +13,11 @@ LONGEST_SENTENCE = 10_000  # characters
 
 Words: TypeAlias = tuple[str, ...]
 
-LONGEST_ERROR = 12  # words; past this the two sides are of different speech, and teach nothing
+LONGEST_ERROR = 12  # words; a longer error means that reference and hypothesis are of different speech
 
 
 class Edit(NamedTuple):
-    """The words from `start` up to `stop` are heard as others. Either side may be empty."""
+    """Replace the words from `start` up to `stop` by `heard`. Either side may be empty."""
 
     start: int
     stop: int
@@ -29,7 +29,7 @@ class Edit(NamedTuple):
 
 
 class Marks(NamedTuple):
-    """What the writing around a word says about how it was spoken."""
+    """A word's case, punctuation and neighbouring fillers, which hint at how it was spoken."""
 
     is_capitalised: bool = False
     is_in_capitals: bool = False
@@ -43,25 +43,27 @@ class Marks(NamedTuple):
 
 @dataclass(frozen=True)
 class Sentence:
+    """Lower-case words without fillers or tags, and the marks of each."""
+
     words: Words
     marks: tuple[Marks, ...]
 
     @classmethod
     def of(cls, text: str) -> Self:
         _check_length(text)
-        pieces = TAG.sub(" uh ", text).split()  # a noise interrupts as a filler does
+        raw_tokens = TAG.sub(" uh ", text).split()  # a tag such as <noise> counts as a filler
         has_case = not text.isupper()
-        written = [(token, piece, len(tokens)) for piece in pieces if (tokens := tokenise(piece)) for token in tokens]
+        written = [(token, raw, len(tokens)) for raw in raw_tokens if (tokens := tokenise(raw)) for token in tokens]
         is_filler = [False, *(token in FILLERS for token, _, _ in written), False]
         spoken = [
-            (token, _marks(piece, has_case, parts, is_filler[index + 2], is_filler[index]))
-            for index, (token, piece, parts) in enumerate(written)
+            (token, _marks(raw, has_case, parts, is_filler[index + 2], is_filler[index]))
+            for index, (token, raw, parts) in enumerate(written)
             if token not in FILLERS
         ]
         return cls(tuple(token for token, _ in spoken), tuple(marks for _, marks in spoken))
 
     def edits_to(self, hypothesis: str) -> list[Edit]:
-        """The errors in what a recogniser wrote. Another spelling of the same speech is none."""
+        """Align a hypothesis, and return its errors. Other spellings of the same words are not errors."""
         _check_length(hypothesis)
         heard = tuple(tokenise_transcript(hypothesis))
         return [
@@ -71,7 +73,7 @@ class Sentence:
 
 
 def apply(words: Sequence[str], edits: Iterable[Edit]) -> str:
-    """The edits are in order, and do not overlap."""
+    """The text after the edits, which must be in order and must not overlap."""
     result: list[str] = []
     done = 0
     for start, stop, heard in edits:
@@ -81,7 +83,7 @@ def apply(words: Sequence[str], edits: Iterable[Edit]) -> str:
 
 
 def canonical(words: Words, edit: Edit) -> Edit:
-    """One name for each result: dropping either word of "the the" is dropping the second."""
+    """The one form of all edits with this result: deleting either word of "the the" is deleting the second."""
     start, stop, heard = edit
     while heard and start < stop and heard[0] == words[start]:
         start, heard = start + 1, heard[1:]
@@ -100,11 +102,11 @@ def _check_length(text: str) -> None:
         raise InputError(f"a line of {len(text):,} characters is over the limit of {LONGEST_SENTENCE:,}: split it up")
 
 
-def _marks(piece: str, has_case: bool, parts: int, before_filler: bool, after_filler: bool) -> Marks:
-    ending = piece.rstrip("\"'\u201d\u2019)")
+def _marks(raw: str, has_case: bool, parts: int, before_filler: bool, after_filler: bool) -> Marks:
+    ending = raw.rstrip("\"'\u201d\u2019)")
     return Marks(
-        is_capitalised=has_case and not piece.islower() and not piece[0].isdigit(),
-        is_in_capitals=has_case and len(piece) > 1 and piece.isupper(),
+        is_capitalised=has_case and not raw.islower() and not raw[0].isdigit(),
+        is_in_capitals=has_case and len(raw) > 1 and raw.isupper(),
         is_cut_off=ending.endswith(("-", "\u2026", "...")),
         is_hyphenated=parts > 1,
         before_comma=ending.endswith((",", ";", ":")),
@@ -114,33 +116,34 @@ def _marks(piece: str, has_case: bool, parts: int, before_filler: bool, after_fi
     )
 
 
-class Hearing(NamedTuple):
+class Recognition(NamedTuple):
     group: int  # of recognisers, whose errors are counted together
     edits: list[Edit]
 
 
 @dataclass(frozen=True)
 class Observation:
-    """A sentence, and each time that it was recognised."""
+    """A reference sentence, and the errors of each recogniser's hypothesis for it."""
 
     sentence: Sentence
-    hearings: list[Hearing] = field(default_factory=list)
+    recognitions: list[Recognition] = field(default_factory=list)
 
     def edit_counts(self) -> Counter[Edit]:
-        return Counter(edit for hearing in self.hearings for edit in hearing.edits)
+        return Counter(edit for recognition in self.recognitions for edit in recognition.edits)
 
 
 def observe(pairs: Iterable[tuple[str, str]], group: int = 0) -> Iterator[Observation]:
+    """Align each (reference, hypothesis) pair, and skip those that are empty or mismatched."""
     for reference, hypothesis in pairs:
         sentence = Sentence.of(reference)
         edits = sentence.edits_to(hypothesis)
         if sentence.words and all(edit.errors <= LONGEST_ERROR for edit in edits):
-            yield Observation(sentence, [Hearing(group, edits)])
+            yield Observation(sentence, [Recognition(group, edits)])
 
 
 def merge(observations: Iterable[Observation]) -> list[Observation]:
-    """One for each sentence, so that none is both counted and held out."""
+    """Group by reference sentence, so that no sentence can fall in two folds."""
     merged: dict[tuple[str, ...], Observation] = {}
     for each in observations:
-        merged.setdefault(each.sentence.words, Observation(each.sentence)).hearings.extend(each.hearings)
+        merged.setdefault(each.sentence.words, Observation(each.sentence)).recognitions.extend(each.recognitions)
     return list(merged.values())

@@ -1,4 +1,4 @@
-"""Everything that a simulator has learnt, and the one file that holds it."""
+"""A simulator's fitted parameters, and the file that holds them. The names in the file are a format: keep them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,8 +11,8 @@ import numpy as np
 
 from cslt._internal.model_file import ModelFile
 from simulators.confusions import ConfusionMatrix
-from simulators.error_counts import Counts, Memory
-from simulators.word_errors import Habits
+from simulators.error_table import ErrorTable, HashedCounts
+from simulators.word_errors import WordErrorStats
 
 KIND = "simulator"
 GENERAL = "general"
@@ -26,7 +26,9 @@ class Features(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Network:
+class EditNetwork:
+    """The feed-forward network that gives each edit its log odds. PyTorch trains it; NumPy runs it."""
+
     words: Sequence[str]  # those with embeddings of their own; all others share the first row
     arrays: dict[str, np.ndarray]
 
@@ -35,9 +37,9 @@ class Network:
         return len(self.arrays["second.bias"])
 
     def hidden(self, features: Features) -> np.ndarray:
-        """The last layer, on which a recogniser's profile builds."""
+        """The last hidden layer, which is also an input to a profile's logistic regression."""
         arrays = self.arrays
-        embedded = arrays["embedding.weight"][self.numbered(features.words)].reshape(len(features.words), -1)
+        embedded = arrays["embedding.weight"][self.word_ids(features.words)].reshape(len(features.words), -1)
         layer = np.hstack([(features.numbers - arrays["mean"]) / arrays["scale"], embedded])
         for name in ("first", "second"):
             layer = (layer @ arrays[f"{name}.weight"].T + arrays[f"{name}.bias"]).clip(0)
@@ -46,7 +48,7 @@ class Network:
     def log_odds(self, hidden: np.ndarray) -> np.ndarray:
         return np.asarray(hidden @ self.arrays["output.weight"][0] + self.arrays["output.bias"])
 
-    def numbered(self, words: Sequence[Sequence[str]]) -> np.ndarray:
+    def word_ids(self, words: Sequence[Sequence[str]]) -> np.ndarray:
         return np.fromiter(map(self._numbers.get, chain(*words), repeat(0)), np.int16).reshape(len(words), -1)
 
     @cached_property
@@ -56,23 +58,25 @@ class Network:
 
 @dataclass(frozen=True)
 class Profile:
-    """What sets one recogniser, or one kind of recogniser, apart from the general model."""
+    """The adaptation of the general model to one recogniser, or one kind of recogniser."""
 
-    memory: Memory
-    weights: np.ndarray
+    error_table: ErrorTable
+    weights: np.ndarray  # of the logistic regression that corrects the network's log odds
     matrix: ConfusionMatrix
-    grams: dict[str, int]
-    habits: Habits
+    ngrams: dict[str, int]
+    word_stats: WordErrorStats
 
 
 @dataclass(frozen=True)
-class Model:
-    memory: Memory
-    network: Network
+class ErrorModel:
+    """The general model and its profiles. `chosen` names the profile in use."""
+
+    error_table: ErrorTable
+    network: EditNetwork
     matrix: ConfusionMatrix
-    grams: dict[str, int]
-    habits: Habits
-    mishearings: dict[str, str]  # of common words, worked out beforehand so that noise is quick
+    ngrams: dict[str, int]
+    word_stats: WordErrorStats
+    substitutes: dict[str, str]  # of common words, precomputed so that noise is quick
     phone_network: Arrays
     fitted_on: dict[str, Any]
     profiles: dict[str, Profile] = field(default_factory=dict)
@@ -84,20 +88,20 @@ class Model:
 
     def to_bytes(self) -> bytes:
         arrays = {
-            GENERAL: vars(self.memory.counts),
+            GENERAL: vars(self.error_table.counts),
             "network": self.network.arrays,
             "phone_network": {name: array.astype(np.float16) for name, array in self.phone_network.items()},
         }
         facts = {
             **_tables(self),
-            "mishearings": self.mishearings,
+            "mishearings": self.substitutes,
             "embedded_words": self.network.words,
             "fitted_on": self.fitted_on,
             "chosen": self.chosen,
             "profiles": {name: _tables(p) for name, p in self.profiles.items()},
         }
         for name, profile in self.profiles.items():
-            arrays[f"profile {name}"] = vars(profile.memory.counts) | {"weights": profile.weights}
+            arrays[f"profile {name}"] = vars(profile.error_table.counts) | {"weights": profile.weights}
         flat = {f"{part}/{name}": array for part, own in arrays.items() for name, array in own.items()}
         return ModelFile(KIND, flat, facts).to_bytes()
 
@@ -110,11 +114,11 @@ class Model:
 
         facts = file.facts
         return cls(
-            _memory(part(GENERAL), facts),
-            Network(facts["embedded_words"], part("network")),
+            _error_table(part(GENERAL), facts),
+            EditNetwork(facts["embedded_words"], part("network")),
             ConfusionMatrix.from_facts(facts["matrix"]),
             facts["grams"],
-            Habits(**facts["habits"]),
+            WordErrorStats.from_facts(facts["habits"]),
             facts["mishearings"],
             {name: array.astype(np.float32) for name, array in part("phone_network").items()},
             facts["fitted_on"],
@@ -123,19 +127,25 @@ class Model:
         )
 
 
-def _tables(owner: Model | Profile) -> dict[str, Any]:
+def _tables(owner: ErrorModel | Profile) -> dict[str, Any]:
     return {
-        "outcomes": owner.memory.outcomes,
+        "outcomes": owner.error_table.outcomes,
         "matrix": owner.matrix.to_facts(),
-        "grams": owner.grams,
-        "habits": vars(owner.habits),
+        "grams": owner.ngrams,
+        "habits": owner.word_stats.to_facts(),
     }
 
 
-def _memory(arrays: Arrays, facts: Mapping[str, Any]) -> Memory:
-    return Memory(Counts(arrays["hashes"], arrays["levels"]), facts["outcomes"])
+def _error_table(arrays: Arrays, facts: Mapping[str, Any]) -> ErrorTable:
+    return ErrorTable(HashedCounts(arrays["hashes"], arrays["levels"]), facts["outcomes"])
 
 
 def _profile(arrays: Arrays, facts: Mapping[str, Any]) -> Profile:
     matrix = ConfusionMatrix.from_facts(facts["matrix"])
-    return Profile(_memory(arrays, facts), arrays["weights"], matrix, facts["grams"], Habits(**facts["habits"]))
+    return Profile(
+        _error_table(arrays, facts),
+        arrays["weights"],
+        matrix,
+        facts["grams"],
+        WordErrorStats.from_facts(facts["habits"]),
+    )

@@ -1,4 +1,4 @@
-"""How many of a recogniser's real errors a simulator foresees, as Serai et al. count them."""
+"""Recall of a recogniser's real errors among a simulator's guesses, as Serai et al. define it."""
 
 from collections.abc import Iterable, Sequence
 
@@ -11,7 +11,7 @@ FIGURES = ("chunk_recall", "utterance_recall", "chunks_per_guess")
 
 
 def recall(pairs: Sequence[tuple[str, str]], guesses: Iterable[Sequence[str]]) -> dict[str, Estimate]:
-    """A chunk counts only if some guess has the very same one, with right words on both sides."""
+    """An error chunk is recalled only if some guess has exactly that one, with correct words on both sides."""
     counts = np.array([_count(*pair, own) for pair, own in zip(pairs, guesses, strict=True)])
     return {name: _share(*counts[:, 2 * index : 2 * index + 2].T) for index, name in enumerate(FIGURES)}
 

@@ -1,54 +1,65 @@
-"""A recogniser's errors word by word, and how they bunch: what noise can afford to look up for every word."""
+"""Per-word error statistics, and how errors cluster. Noise uses these, as they are quick to look up."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from cslt.phonetics.phones import phones_of
 from simulators.edits import Edit, Observation, Words
 
-# What can become of a word, besides words that were seen in its place.
-KEPT, DROPPED, ONE_OTHER, TWO_OTHERS, JOINED_BY_ANOTHER = "=", "", "?", "? ?", "+"
-KINDS = (DROPPED, ONE_OTHER, TWO_OTHERS, JOINED_BY_ANOTHER)
+# A word's outcome is either the words heard in its place, or one of these kinds. The symbols are saved in models.
+CORRECT, DELETED, ONE_SUBSTITUTE, TWO_SUBSTITUTES, INSERTION = "=", "", "?", "? ?", "+"
+KINDS = (DELETED, ONE_SUBSTITUTE, TWO_SUBSTITUTES, INSERTION)
 REPEATED = "(repeated)"  # stands for any word that the next one repeats
-LONGEST_CLASS = 8  # phones
-MOST_ADDED = 60
+LONGEST_CLASS = 8  # phones; rare words back off to a class of words with as many phones
+MOST_INSERTIONS = 60
+SAVED_NAMES = ("outcomes", "added", "run_on", "evenness")  # the fields below, as model files name them
 
 
 @dataclass(frozen=True)
-class Habits:
-    outcomes: dict[str, str]  # of a word, a class of words or two words that merge, as in "=:90>an:3>:7"
-    added: dict[str, int]  # the words that come from nowhere
-    run_on: float  # the chance that an error falls beside the last one
-    evenness: float  # of the errors among sentences: the beta-binomial's concentration
+class WordErrorStats:
+    outcomes: dict[str, str]  # counts for a word, a class or two words that merge, as in "=:90>an:3>:7"
+    insertions: dict[str, int]  # counts of the inserted words
+    burst_probability: float  # that an error falls on the word after the last error
+    concentration: float  # of the beta-binomial for a sentence's error count: the lower, the more sentences differ
 
     @classmethod
     def of(cls, observations: Sequence[Observation]) -> Self:
         seen: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        added: Counter[str] = Counter()
+        insertions: Counter[str] = Counter()
         sizes = []
         for each in observations:
             words = each.sentence.words
-            for _, edits in each.hearings:
-                fates = dict(fate for edit in edits for fate in _fates(words, edit))
+            for _, edits in each.recognitions:
+                outcomes = dict(outcome for edit in edits for outcome in _word_outcomes(words, edit))
                 for index, word in enumerate(words):
-                    seen[key_of(word, words[index + 1 : index + 2])][fates.get(index, KEPT)] += 1
-                added.update(word for start, stop, heard in edits if start == stop for word in heard)
+                    seen[key_of(word, words[index + 1 : index + 2])][outcomes.get(index, CORRECT)] += 1
+                insertions.update(word for start, stop, heard in edits if start == stop for word in heard)
                 sizes.append((len(words), len(edits), sum(edit.errors for edit in edits)))
         lengths, bursts, errors = np.transpose(sizes)
-        outcomes = _with_classes(seen) | _merges(observations)
+        table = _with_classes(seen) | _merges(observations)
         return cls(
-            {key: ">".join(f"{fate}:{count}" for fate, count in fates.items()) for key, fates in outcomes.items()},
-            dict(added.most_common(MOST_ADDED)),
+            {
+                key: ">".join(f"{outcome}:{count}" for outcome, count in outcomes.items())
+                for key, outcomes in table.items()
+            },
+            dict(insertions.most_common(MOST_INSERTIONS)),
             round(1 - bursts.sum() / max(errors.sum(), 1), 4),
             round(_concentration(lengths, np.minimum(errors, lengths)), 4),
         )
 
     def counts(self, key: str) -> dict[str, int]:
         return read_entries(self.outcomes.get(key, ""))
+
+    def to_facts(self) -> dict[str, Any]:
+        return dict(zip(SAVED_NAMES, vars(self).values(), strict=True))
+
+    @classmethod
+    def from_facts(cls, facts: Mapping[str, Any]) -> Self:
+        return cls(*(facts[name] for name in SAVED_NAMES))
 
 
 def read_entries(text: str) -> dict[str, int]:
@@ -64,38 +75,38 @@ def class_of(word: str) -> str:
     return f"({min(len(phones_of(word)), LONGEST_CLASS)} phones)"
 
 
-def kind_of(fate: str) -> str:
-    return fate if fate in (KEPT, *KINDS) else TWO_OTHERS if " " in fate else ONE_OTHER
+def kind_of(outcome: str) -> str:
+    return outcome if outcome in (CORRECT, *KINDS) else TWO_SUBSTITUTES if " " in outcome else ONE_SUBSTITUTE
 
 
 def is_merge(edit: Edit) -> bool:
     return edit.stop - edit.start == 2 and len(edit.heard) == 1
 
 
-def _fates(words: Words, edit: Edit) -> Iterator[tuple[int, str]]:
-    """Within a long error nothing shows which word became which, so only the kinds are kept."""
+def _word_outcomes(words: Words, edit: Edit) -> Iterator[tuple[int, str]]:
+    """Each affected word's position and outcome. A long error has no word alignment, so it gives only kinds."""
     start, stop, heard = edit
     if start == stop:
-        yield max(start - 1, 0), JOINED_BY_ANOTHER
+        yield max(start - 1, 0), INSERTION
     elif stop - start == 1 and len(heard) <= 2:
         is_repeat = not heard and words[start - 1 : start] == words[start:stop]
         yield start - is_repeat, " ".join(heard)
     else:
         for offset in range(stop - start):
             is_split = offset < len(heard) - (stop - start)
-            yield start + offset, TWO_OTHERS if is_split else ONE_OTHER if offset < len(heard) else DROPPED
+            yield start + offset, TWO_SUBSTITUTES if is_split else ONE_SUBSTITUTE if offset < len(heard) else DELETED
 
 
 def _with_classes(seen: dict[str, Counter[str]]) -> dict[str, Counter[str]]:
-    """What was seen only once counts as its kind. Classes learn from the rarer words, which unseen ones resemble."""
+    """Back singletons off to their kind, and add class counts from the rare words, which unseen ones resemble."""
     table: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    rare = max(sum(fates.total() for fates in seen.values()) / 5000, 5)
-    for key, fates in seen.items():
-        for fate, count in fates.items():
-            if fates.total() > 1:
-                table[key][fate if count > 1 and key != REPEATED else kind_of(fate)] += count
-            if fates.total() <= rare:
-                table[class_of(key)][kind_of(fate)] += count
+    rare = max(sum(outcomes.total() for outcomes in seen.values()) / 5000, 5)
+    for key, outcomes in seen.items():
+        for outcome, count in outcomes.items():
+            if outcomes.total() > 1:
+                table[key][outcome if count > 1 and key != REPEATED else kind_of(outcome)] += count
+            if outcomes.total() <= rare:
+                table[class_of(key)][kind_of(outcome)] += count
     return dict(table)
 
 
@@ -106,17 +117,19 @@ def _merges(observations: Sequence[Observation]) -> dict[str, Counter[str]]:
             if is_merge(edit):
                 merged[each.sentence.words[edit.start : edit.stop]][edit.heard[0]] += count
     kept = {
-        pair: often for pair, fates in merged.items() if (often := Counter({f: n for f, n in fates.items() if n > 1}))
+        pair: often
+        for pair, outcomes in merged.items()
+        if (often := Counter({f: n for f, n in outcomes.items() if n > 1}))
     }
     for each in observations:
         for pair in zip(each.sentence.words, each.sentence.words[1:], strict=False):
             if pair in kept:
-                kept[pair][KEPT] += len(each.hearings)
-    return {" ".join(pair): fates for pair, fates in kept.items()}
+                kept[pair][CORRECT] += len(each.recognitions)
+    return {" ".join(pair): outcomes for pair, outcomes in kept.items()}
 
 
 def _concentration(lengths: np.ndarray, errors: np.ndarray) -> float:
-    """By the method of moments."""
+    """The beta-binomial's concentration, by the method of moments."""
     rate = errors.sum() / lengths.sum()
     spread = np.square(errors - rate * lengths).sum() / max(rate * (1 - rate), 1e-9)
     correlation = (spread - lengths.sum()) / max((lengths * (lengths - 1)).sum(), 1)

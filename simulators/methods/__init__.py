@@ -3,6 +3,7 @@
 To add one, subclass `Method`, write its `guess`, and give it a line in `METHODS`.
 """
 
+from abc import abstractmethod
 from collections.abc import Mapping
 from pkgutil import resolve_name
 from typing import Protocol
@@ -13,17 +14,17 @@ import numpy as np
 from cslt import InputError
 from cslt.text.alignment import is_respelling
 from simulators.edits import Sentence
-from simulators.error_model import Model
-from simulators.vocabulary import Language
+from simulators.error_model import ErrorModel
+from simulators.vocabulary import Vocabulary
 
 DEFAULT_METHOD = "lexical"
 METHODS = {  # each is imported only when it is chosen, since all but the first need pynini
-    "lexical": "simulators.methods.lexical:Lexical",
-    "confmat": "simulators.methods.serai:Confmat",
-    "confmat-sampled": "simulators.methods.serai:SampledConfmat",
-    "seq2seq": "simulators.methods.serai:Seq2Seq",
-    "seq2seq-sampled": "simulators.methods.serai:SampledSeq2Seq",
-    "combined": "simulators.methods.serai:Combined",
+    "lexical": "simulators.methods.lexical:LexicalMethod",
+    "confmat": "simulators.methods.serai:ConfmatMethod",
+    "confmat-sampled": "simulators.methods.serai:SampledConfmatMethod",
+    "seq2seq": "simulators.methods.serai:Seq2SeqMethod",
+    "seq2seq-sampled": "simulators.methods.serai:SampledSeq2SeqMethod",
+    "combined": "simulators.methods.serai:CombinedMethod",
 }
 GUESSES_PER_WORD = 20  # from which a word's substitutes are taken
 
@@ -31,13 +32,14 @@ GUESSES_PER_WORD = 20  # from which a word's substitutes are taken
 class Method(Protocol):
     """A way to predict a recogniser's transcripts. Build anything slow on first use: noise may never need it."""
 
-    model: Model
-    language: Language
+    model: ErrorModel
+    vocabulary: Vocabulary
     uses_observed_substitutes: bool = False  # if not, noise takes every wrong word from `substitutes`
 
-    def __init__(self, model: Model, language: Language) -> None:
-        self.model, self.language = model, language
+    def __init__(self, model: ErrorModel, vocabulary: Vocabulary) -> None:
+        self.model, self.vocabulary = model, vocabulary
 
+    @abstractmethod
     def guess(self, sentence: Sentence, count: int, random: np.random.Generator) -> list[str]:
         """Up to `count` different transcripts of a non-empty sentence, the likeliest first."""
 
@@ -56,8 +58,8 @@ class Method(Protocol):
         return {guess: 1 / rank for rank, guess in enumerate(wrong, 1)}
 
 
-def open_method(name: str, model: Model, language: Language) -> Method:
+def open_method(name: str, model: ErrorModel, vocabulary: Vocabulary) -> Method:
     if name not in METHODS:
         raise InputError(f"{name}: not a method; choose from {', '.join(METHODS)}")
-    method: Method = resolve_name(METHODS[name])(model, language)
+    method: Method = resolve_name(METHODS[name])(model, vocabulary)
     return method

@@ -1,4 +1,4 @@
-"""Correct the general odds for one recogniser: by its own errors, and by the kinds of edit that it favours."""
+"""Adapt the lexical method to one recogniser, by a logistic regression that corrects the network's log odds."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -8,62 +8,63 @@ import numpy as np
 from cslt._internal.progress import track
 from simulators.confusions import ConfusionMatrix
 from simulators.edits import Edit, Observation, Sentence
-from simulators.error_counts import Memory, places
-from simulators.error_model import Network, Profile
-from simulators.methods.candidates import Knowledge
-from simulators.vocabulary import common_grams
-from simulators.word_errors import Habits
+from simulators.error_model import EditNetwork, Profile
+from simulators.error_table import ErrorTable, edit_contexts
+from simulators.methods.candidates import EditProposer
+from simulators.vocabulary import repeated_ngrams
+from simulators.word_errors import WordErrorStats
 
 FOLDS = 5
-MOST_WORDS = 24_000  # to fit the weights on; the errors of all the pairs are remembered
-PRIOR_SIGHTINGS = 20  # of a phrase, for which the general odds count
-PRIOR_WEIGHTS = (0.0, 0.0, 0.3, 0.0, 0.0, 0.12, 0.0, 0.0)  # of the first inputs; the others' are 0
+MOST_WORDS = 24_000  # to fit the regression on; the error table still counts all the pairs
+PRIOR_COUNT = 20  # the general model's estimate counts as this many occurrences of a phrase
+PRIOR_WEIGHTS = (0.0, 0.0, 0.3, 0.0, 0.0, 0.12, 0.0, 0.0)  # the prior mean for the count inputs; 0 for the rest
 PRIOR_STRENGTH = 30
 NEWTON_STEPS = 12
-ENOUGH_NEW = 0.1  # the share of sentences that must be new to the general memory, for only those to be used
-WELL_KNOWN = 3  # sentences; the odds of an error seen in so many owe little to any one of them
+ENOUGH_NEW = 0.1  # if more than this share of sentences is new to the general table, only those are used
+FREQUENT_ERROR = 3  # sentences; an error seen in this many leaks little of any one label
 
-SHARE_OF_WRONG = 0.08  # nearly all candidates never happen, so a sample of those stands for the rest
+NEGATIVE_SAMPLING_RATE = 0.08  # nearly all candidates are negatives, so they are subsampled and reweighted
 
 
 def fit_profile(
-    observations: Sequence[Observation], knowledge: Knowledge, network: Network, matrix: ConfusionMatrix
+    observations: Sequence[Observation], proposer: EditProposer, network: EditNetwork, matrix: ConfusionMatrix
 ) -> Profile:
-    """Every hearing is in group 0."""
+    """Fit a profile on recognitions that are all in group 0."""
     weights = np.pad(PRIOR_WEIGHTS, (0, network.units))
-    if rows := list(_held_out_rows(observations, knowledge, network)):
+    if rows := list(_held_out_rows(observations, proposer, network)):
         weights = _logistic_regression(weights, *map(np.concatenate, zip(*rows, strict=True)))
     return Profile(
-        Memory.of(observations, groups=1),
+        ErrorTable.of(observations, groups=1),
         weights.astype(np.float32),
         matrix.adapted(ConfusionMatrix.of(observations)),
-        common_grams(each.sentence for each in observations),
-        Habits.of(observations),
+        repeated_ngrams(each.sentence for each in observations),
+        WordErrorStats.of(observations),
     )
 
 
 def correction(
     profile: Profile, sentence: Sentence, edits: Sequence[Edit], hidden: np.ndarray, log_odds: np.ndarray
 ) -> np.ndarray:
-    return np.asarray(_inputs(sentence, edits, hidden, log_odds, profile.memory) @ profile.weights)
+    """What the profile adds to each edit's log odds."""
+    return np.asarray(_inputs(sentence, edits, hidden, log_odds, profile.error_table) @ profile.weights)
 
 
 def _inputs(
-    sentence: Sentence, edits: Sequence[Edit], hidden: np.ndarray, log_odds: np.ndarray, memory: Memory
+    sentence: Sentence, edits: Sequence[Edit], hidden: np.ndarray, log_odds: np.ndarray, error_table: ErrorTable
 ) -> np.ndarray:
-    located = places(sentence.words, edits)
-    sightings, errors, within, after, before, any_error = (
-        np.expm1(memory.counts.logs([getattr(place, key) for place in located])[:, 0])
+    contexts = edit_contexts(sentence.words, edits)
+    occurrences, errors, within, after, before, any_error = (
+        np.expm1(error_table.counts.logs([getattr(context, key) for context in contexts])[:, 0])
         for key in ("said", "error", "within_longer_error", "error_after_word", "error_before_word", "any_error")
     )
-    chance = np.exp(-np.logaddexp(0, -log_odds))
-    expected = (sightings + PRIOR_SIGHTINGS) * chance + 1e-6
+    probability = np.exp(-np.logaddexp(0, -log_odds))
+    expected = (occurrences + PRIOR_COUNT) * probability + 1e-6
     own = [
         np.ones(len(edits)),
-        np.log1p(any_error) - np.log1p(sightings / PRIOR_SIGHTINGS),
+        np.log1p(any_error) - np.log1p(occurrences / PRIOR_COUNT),
         np.log1p(errors / expected),
         np.log1p(errors),
-        np.log1p(sightings * chance),
+        np.log1p(occurrences * probability),
         np.log1p(within / expected),
         np.log1p(after) + np.log1p(before),
         errors > 0,
@@ -72,64 +73,67 @@ def _inputs(
 
 
 def _held_out_rows(
-    observations: Sequence[Observation], knowledge: Knowledge, network: Network
+    observations: Sequence[Observation], proposer: EditProposer, network: EditNetwork
 ) -> Iterator[tuple[np.ndarray, ...]]:
-    """Each sentence is judged by memories that lack it, as new text will be."""
-    new = [index for index, each in enumerate(observations) if not knowledge.memory.has_seen(each.sentence.words)]
+    """Training rows, jack-knifed so that a sentence's counts never include its own errors."""
+    new = [index for index, each in enumerate(observations) if not proposer.error_table.has_seen(each.sentence.words)]
     usable = new if len(new) > ENOUGH_NEW * len(observations) else range(len(observations))
     chosen = usable[:: sum(len(observations[index].sentence.words) for index in usable) // MOST_WORDS + 1]
     folds = np.arange(len(observations)) * FOLDS // len(observations)  # neighbours share speakers and topics
-    random, memories = np.random.default_rng(0), {}
+    random, error_tables = np.random.default_rng(0), {}
     for index in track(chosen, "fitting", len(chosen)):
-        if (fold := folds[index]) not in memories:
-            memories = {
-                fold: Memory.of([observations[other] for other in np.flatnonzero(folds != fold).tolist()], groups=1)
+        if (fold := folds[index]) not in error_tables:
+            error_tables = {
+                fold: ErrorTable.of([observations[other] for other in np.flatnonzero(folds != fold).tolist()], groups=1)
             }
         sentence = observations[index].sentence
-        candidates = knowledge.propose(sentence, memories[fold])
-        if knowledge.memory.has_seen(sentence.words):
-            candidates = _well_known(sentence, candidates, knowledge.memory)
-        edits, happened, weights = label(observations[index], candidates, random)
+        candidates = proposer.propose(sentence, error_tables[fold])
+        if proposer.error_table.has_seen(sentence.words):
+            candidates = _frequent_errors(sentence, candidates, proposer.error_table)
+        edits, targets, weights = label(observations[index], candidates, random)
         if edits:
-            hidden = network.hidden(knowledge.describe(sentence, edits))
+            hidden = network.hidden(proposer.extract_features(sentence, edits))
             log_odds = network.log_odds(hidden)
-            yield _inputs(sentence, edits, hidden, log_odds, memories[fold]), log_odds, happened, weights
+            yield _inputs(sentence, edits, hidden, log_odds, error_tables[fold]), log_odds, targets, weights
 
 
-def _well_known(sentence: Sentence, edits: Sequence[Edit], memory: Memory) -> list[Edit]:
-    sentences = np.expm1(memory.counts.logs(place.error for place in places(sentence.words, edits))[:, -1]).round()
-    return [edit for edit, count in zip(edits, sentences, strict=True) if count >= WELL_KNOWN]
+def _frequent_errors(sentence: Sentence, edits: Sequence[Edit], error_table: ErrorTable) -> list[Edit]:
+    sentences = np.expm1(
+        error_table.counts.logs(context.error for context in edit_contexts(sentence.words, edits))[:, -1]
+    ).round()
+    return [edit for edit, count in zip(edits, sentences, strict=True) if count >= FREQUENT_ERROR]
 
 
 def _logistic_regression(
-    prior: np.ndarray, inputs: np.ndarray, offsets: np.ndarray, happened: np.ndarray, counts: np.ndarray
+    prior: np.ndarray, inputs: np.ndarray, offsets: np.ndarray, targets: np.ndarray, counts: np.ndarray
 ) -> np.ndarray:
-    """With offsets and a prior mean, which scikit-learn's has not."""
+    """By Newton's method. scikit-learn's takes neither offsets nor a prior mean."""
 
     def loss(weights: np.ndarray) -> float:
         log_odds = offsets + inputs @ weights
-        surprise = counts @ (np.logaddexp(0, log_odds) - happened * log_odds)
-        return float(surprise + PRIOR_STRENGTH / 2 * np.square(weights - prior).sum())
+        cross_entropy = counts @ (np.logaddexp(0, log_odds) - targets * log_odds)
+        return float(cross_entropy + PRIOR_STRENGTH / 2 * np.square(weights - prior).sum())
 
     weights = prior
     for _ in range(NEWTON_STEPS):
-        chance = np.exp(-np.logaddexp(0, -offsets - inputs @ weights))
-        gradient = inputs.T @ (counts * (chance - happened)) + PRIOR_STRENGTH * (weights - prior)
-        curvature = (inputs.T * (counts * chance * (1 - chance))) @ inputs + PRIOR_STRENGTH * np.eye(len(prior))
-        step = np.linalg.solve(curvature, gradient)
+        probability = np.exp(-np.logaddexp(0, -offsets - inputs @ weights))
+        gradient = inputs.T @ (counts * (probability - targets)) + PRIOR_STRENGTH * (weights - prior)
+        hessian = (inputs.T * (counts * probability * (1 - probability))) @ inputs + PRIOR_STRENGTH * np.eye(len(prior))
+        step = np.linalg.solve(hessian, gradient)
         weights = min((weights - size * step for size in (1, 0.3, 0.1, 0.01, 0)), key=loss)
     return weights
 
 
 class Examples(NamedTuple):
     edits: list[Edit]
-    happened: np.ndarray  # the share of the sentence's hearings that had each edit
+    targets: np.ndarray  # the share of the sentence's recognitions that had each edit
     weights: np.ndarray
 
 
 def label(observation: Observation, candidates: Sequence[Edit], random: np.random.Generator) -> Examples:
-    counts, hearings = observation.edit_counts(), len(observation.hearings)
-    happened = np.array([counts.get(edit, 0) for edit in candidates]) / hearings
-    kept = np.flatnonzero((happened > 0) | (random.random(len(candidates)) < SHARE_OF_WRONG))
-    weights = np.where(happened > 0, hearings, hearings / SHARE_OF_WRONG)
-    return Examples([candidates[index] for index in kept.tolist()], happened[kept], weights[kept])
+    """Label a sentence's candidate edits, to fit the network or a profile on."""
+    counts, recognitions = observation.edit_counts(), len(observation.recognitions)
+    targets = np.array([counts.get(edit, 0) for edit in candidates]) / recognitions
+    kept = np.flatnonzero((targets > 0) | (random.random(len(candidates)) < NEGATIVE_SAMPLING_RATE))
+    weights = np.where(targets > 0, recognitions, recognitions / NEGATIVE_SAMPLING_RATE)
+    return Examples([candidates[index] for index in kept.tolist()], targets[kept], weights[kept])

@@ -1,4 +1,4 @@
-"""What is known of recognisers and of English, from which edits are proposed and described."""
+"""Propose about a thousand candidate edits for a sentence, and compute the features that the network scores."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,42 +14,44 @@ from cslt.phonetics.phones import NOTHING, Costs, Phones, distances, phones_of
 from cslt.phonetics.sound_alikes import SoundAlikes
 from cslt.text.ngrams import END, START, english_trigram
 from simulators.edits import Edit, Marks, Sentence, Words, canonical
-from simulators.error_counts import EDGE, LONGEST_PHRASE, Memory, Place, places
 from simulators.error_model import Features
-from simulators.vocabulary import Language
+from simulators.error_table import EDGE, LONGEST_PHRASE, EditContext, ErrorTable, edit_contexts
+from simulators.vocabulary import Vocabulary
 
-LONGEST_DROPPED = 5
-EASILY_ADDED = ("the", "a", "and", "of", "to", "in", "that", "i")
+LONGEST_DELETION = 5
+COMMON_INSERTIONS = ("the", "a", "and", "of", "to", "in", "that", "i")
 ENDINGS = ("", "s", "es", "'s", "d", "ed", "ing", "e", "y", "ies", "ly", "er", "'ve", "'ll", "'re", "'d", "n't")
 
 UNKNOWN_WORD = -18.0  # its log frequency
-LONGEST_TRAINED = 40  # words; a longer sentence is described as one of this length
-LOOK_AHEAD = 5  # words, for the fresh start that follows a false one
+LONGEST_TRAINED = 40  # words; length features are clipped here, as no training sentence is longer
+LOOK_AHEAD = 5  # words, searched on each side for the repair of a false start
 
 
 @dataclass(frozen=True)
-class Knowledge:
-    memory: Memory
+class EditProposer:
+    """The tables that candidates and their features come from."""
+
+    error_table: ErrorTable
     costs: Costs
-    language: Language
+    vocabulary: Vocabulary
     sound_alikes: SoundAlikes
 
     @classmethod
-    def of(cls, memory: Memory, costs: Costs, language: Language) -> Self:
-        return cls(memory, costs, language, SoundAlikes(language.vocabulary, costs))
+    def of(cls, error_table: ErrorTable, costs: Costs, vocabulary: Vocabulary) -> Self:
+        return cls(error_table, costs, vocabulary, SoundAlikes(vocabulary.frequencies, costs))
 
-    def propose(self, sentence: Sentence, *more: Memory) -> list[Edit]:
-        return propose(sentence.words, [self.memory, *more], self.sound_alikes)
+    def propose(self, sentence: Sentence, *more: ErrorTable) -> list[Edit]:
+        return propose(sentence.words, [self.error_table, *more], self.sound_alikes)
 
-    def describe(self, sentence: Sentence, edits: Sequence[Edit]) -> Features:
-        return describe(sentence, edits, self.memory, self.costs, self.language.log_frequencies)
+    def extract_features(self, sentence: Sentence, edits: Sequence[Edit]) -> Features:
+        return extract_features(sentence, edits, self.error_table, self.costs, self.vocabulary.log_frequencies)
 
 
-def propose(words: Words, memories: Sequence[Memory], sound_alikes: SoundAlikes) -> list[Edit]:
+def propose(words: Words, error_tables: Sequence[ErrorTable], sound_alikes: SoundAlikes) -> list[Edit]:
     found = [
-        *(edit for memory in memories for edit in remembered(words, memory)),
-        *_dropped(words),
-        *_added(words),
+        *(edit for error_table in error_tables for edit in observed_edits(words, error_table)),
+        *_deletions(words),
+        *_insertions(words),
         *(Edit(index, index + 1, (other,)) for index, word in enumerate(words) for other in with_other_endings(word)),
         *(Edit(*match[:3]) for match in sound_alikes.search(words)),
     ]
@@ -57,13 +59,13 @@ def propose(words: Words, memories: Sequence[Memory], sound_alikes: SoundAlikes)
     return [edit for edit in edits if edit.heard or edit.start < edit.stop]
 
 
-def remembered(words: Words, memory: Memory) -> Iterator[Edit]:
+def observed_edits(words: Words, error_table: ErrorTable) -> Iterator[Edit]:
     padded = (EDGE, *words, EDGE)
     for start in range(len(words) + 1):
         for gap in (f"{padded[start]}|", f"|{padded[start + 1]}"):
-            yield from (Edit(start, start, heard) for heard in memory.heard_as(gap))
+            yield from (Edit(start, start, heard) for heard in error_table.heard_as(gap))
         for stop in range(start + 1, min(start + LONGEST_PHRASE, len(words)) + 1):
-            yield from (Edit(start, stop, heard) for heard in memory.heard_as(" ".join(words[start:stop])))
+            yield from (Edit(start, stop, heard) for heard in error_table.heard_as(" ".join(words[start:stop])))
 
 
 @lru_cache(maxsize=50_000)
@@ -73,70 +75,74 @@ def with_other_endings(word: str) -> tuple[str, ...]:
     return tuple(other for other in others if other != word and other in lexicon())
 
 
-def _dropped(words: Words) -> Iterator[Edit]:
+def _deletions(words: Words) -> Iterator[Edit]:
     for start in range(len(words)):
-        for stop in range(start + 1, min(start + LONGEST_DROPPED, len(words)) + 1):
+        for stop in range(start + 1, min(start + LONGEST_DELETION, len(words)) + 1):
             yield Edit(start, stop, ())
 
 
-def _added(words: Words) -> Iterator[Edit]:
+def _insertions(words: Words) -> Iterator[Edit]:
     for gap in range(len(words) + 1):
-        yield from (Edit(gap, gap, (word,)) for word in (*EASILY_ADDED, *words[gap : gap + 1]))
+        yield from (Edit(gap, gap, (word,)) for word in (*COMMON_INSERTIONS, *words[gap : gap + 1]))
 
 
-def describe(
-    sentence: Sentence, edits: Sequence[Edit], memory: Memory, costs: Costs, log_frequencies: Mapping[str, float]
+def extract_features(
+    sentence: Sentence,
+    edits: Sequence[Edit],
+    error_table: ErrorTable,
+    costs: Costs,
+    log_frequencies: Mapping[str, float],
 ) -> Features:
-    located = places(sentence.words, edits)
+    contexts = edit_contexts(sentence.words, edits)
     spans = {span: index for index, span in enumerate(dict.fromkeys(edit[:2] for edit in edits))}
-    of_spans = _of_spans(sentence, [Edit(*span, ()) for span in spans], memory, log_frequencies)
+    of_spans = _span_features(sentence, [Edit(*span, ()) for span in spans], error_table, log_frequencies)
     columns = [
         of_spans[[spans[edit[:2]] for edit in edits]],
-        _history(located, edits, memory),
-        _likeness(located, edits, costs),
-        _fluency(sentence.words, edits, log_frequencies),
+        _count_features(contexts, edits, error_table),
+        _similarity_features(contexts, edits, costs),
+        _language_model_features(sentence.words, edits, log_frequencies),
     ]
-    return Features(np.hstack(columns, dtype=np.float32), list(map(_key_words, located)))
+    return Features(np.hstack(columns, dtype=np.float32), list(map(_key_words, contexts)))
 
 
-def _of_spans(
-    sentence: Sentence, spans: Sequence[Edit], memory: Memory, log_frequencies: Mapping[str, float]
+def _span_features(
+    sentence: Sentence, spans: Sequence[Edit], error_table: ErrorTable, log_frequencies: Mapping[str, float]
 ) -> np.ndarray:
-    """What holds for a stretch of the sentence, whatever it is heard as."""
-    words, located, logs = sentence.words, places(sentence.words, spans), memory.counts.logs
+    """Features of the words said, shared by all the edits of one span."""
+    words, contexts, logs = sentence.words, edit_contexts(sentence.words, spans), error_table.counts.logs
     starts, stops = np.array([span[:2] for span in spans]).T
     marks = np.array([Marks(), *sentence.marks, Marks()])
     frequencies = np.array([0, *(log_frequencies.get(word, UNKNOWN_WORD) for word in words), 0])
     lengths = np.array([0, *(len(phones_of(word)) for word in words), 0])
     by_word = np.column_stack([marks, frequencies, np.log1p(lengths)])
-    # Which groups of recognisers have met these words, and these pairs of words, tells the kind of speech.
+    # Each group's unigram and bigram counts for the sentence indicate its domain.
     familiarity = [logs(words).mean(axis=0), logs(map("{} {}".format, (EDGE, *words), (*words, EDGE))).mean(axis=0)]
-    of_sentence = np.hstack([*familiarity, marks[1:-1].mean(axis=0), frequencies[1:-1].mean(), _extent(len(words))])
+    of_sentence = np.hstack([*familiarity, marks[1:-1].mean(axis=0), frequencies[1:-1].mean(), _log_length(len(words))])
     return np.column_stack(
         [
-            logs(place.said for place in located),
-            logs(place.any_error for place in located),
-            logs(place.phrase_after_word for place in located),
-            logs(place.phrase_before_word for place in located),
+            logs(context.said for context in contexts),
+            logs(context.any_error for context in contexts),
+            logs(context.phrase_after_word for context in contexts),
+            logs(context.phrase_before_word for context in contexts),
             *(by_word[position] for position in (starts, starts + 1, stops, stops + 1)),
             (stops - starts)[:, None] == np.arange(4),
             stops - starts,
             starts == 0,
             stops == len(words),
-            _extent(starts),
-            _extent(len(words) - stops),
-            [_repetition(words, start, stop) for start, stop, _ in spans],
+            _log_length(starts),
+            _log_length(len(words) - stops),
+            [_disfluency_flags(words, start, stop) for start, stop, _ in spans],
             np.broadcast_to(of_sentence, (len(spans), len(of_sentence))),
         ]
     )
 
 
-def _extent(words: int | np.ndarray) -> np.ndarray:
+def _log_length(words: int | np.ndarray) -> np.ndarray:
     return np.asarray(np.log1p(np.minimum(words, LONGEST_TRAINED)))
 
 
-def _repetition(words: Words, start: int, stop: int) -> tuple[bool, ...]:
-    """Signs of a stammer or a false start, which recognisers tidy away."""
+def _disfluency_flags(words: Words, start: int, stop: int) -> tuple[bool, ...]:
+    """Signs of a stammer or a false start, which recognisers tend to delete."""
     said, before, after = words[start:stop], words[max(start - LOOK_AHEAD, 0) : start], words[stop : stop + LOOK_AHEAD]
     first, last, following = "".join(said[:1]), "".join(said[-1:]), "".join(after[:1])
     return (
@@ -152,26 +158,26 @@ def _repetition(words: Words, start: int, stop: int) -> tuple[bool, ...]:
     )
 
 
-def _history(located: Sequence[Place], edits: Sequence[Edit], memory: Memory) -> np.ndarray:
-    logs = memory.counts.logs
-    pairs = list(zip(located, edits, strict=True))
+def _count_features(contexts: Sequence[EditContext], edits: Sequence[Edit], error_table: ErrorTable) -> np.ndarray:
+    logs = error_table.counts.logs
+    pairs = list(zip(contexts, edits, strict=True))
     return np.hstack(
         [
-            logs([place.error for place in located]),
-            logs([place.error_after_word for place in located]),
-            logs([place.error_before_word for place in located]),
-            logs([place.within_longer_error for place in located]),
-            logs([f"{place.heard}>{place.said}" for place in located]),
-            logs([place.any_source for place in located]),
-            logs([place.heard for place in located]),
-            logs([f"{place.before} {heard[0] if heard else place.after}" for place, (_, _, heard) in pairs]),
-            logs([f"{heard[-1] if heard else place.before} {place.after}" for place, (_, _, heard) in pairs]),
+            logs([context.error for context in contexts]),
+            logs([context.error_after_word for context in contexts]),
+            logs([context.error_before_word for context in contexts]),
+            logs([context.within_longer_error for context in contexts]),
+            logs([f"{context.heard}>{context.said}" for context in contexts]),
+            logs([context.any_source for context in contexts]),
+            logs([context.heard for context in contexts]),
+            logs([f"{context.before} {heard[0] if heard else context.after}" for context, (_, _, heard) in pairs]),
+            logs([f"{heard[-1] if heard else context.before} {context.after}" for context, (_, _, heard) in pairs]),
         ]
     )
 
 
-def _likeness(located: Sequence[Place], edits: Sequence[Edit], costs: Costs) -> np.ndarray:
-    before, said, heard, after = zip(*located, strict=True)
+def _similarity_features(contexts: Sequence[EditContext], edits: Sequence[Edit], costs: Costs) -> np.ndarray:
+    before, said, heard, after = zip(*contexts, strict=True)
     said_phones, heard_phones = list(map(_phones, said)), list(map(_phones, heard))
     distance = distances(said_phones, heard_phones, costs)
     said_length, heard_length = (np.array(list(map(len, each))) for each in (said_phones, heard_phones))
@@ -189,15 +195,17 @@ def _likeness(located: Sequence[Place], edits: Sequence[Edit], costs: Costs) -> 
             *(cpdist(said_phones, heard_phones, scorer=end.normalized_similarity) for end in (Prefix, Postfix)),
             [
                 (
-                    place.said.replace(" ", "") == place.heard.replace(" ", ""),
-                    len(edit.heard) == 1 and " " not in place.said and place.heard in with_other_endings(place.said),
-                    place.heard == place.before,
-                    place.heard == place.after,
-                    place.heard.endswith("s") - place.said.endswith("s"),
-                    place.heard.endswith("ed") - place.said.endswith("ed"),
-                    ("'" in place.heard) - ("'" in place.said),
+                    context.said.replace(" ", "") == context.heard.replace(" ", ""),
+                    len(edit.heard) == 1
+                    and " " not in context.said
+                    and context.heard in with_other_endings(context.said),
+                    context.heard == context.before,
+                    context.heard == context.after,
+                    context.heard.endswith("s") - context.said.endswith("s"),
+                    context.heard.endswith("ed") - context.said.endswith("ed"),
+                    ("'" in context.heard) - ("'" in context.said),
                 )
-                for place, edit in zip(located, edits, strict=True)
+                for context, edit in zip(contexts, edits, strict=True)
             ],
             # A sound that its neighbour shares is easily lost or doubled: "that the", "is it's".
             apart[
@@ -218,8 +226,8 @@ def _last(strings: Iterable[Phones]) -> list[int]:
     return [phones[-1] if phones else NOTHING for phones in strings]
 
 
-def _fluency(words: Words, edits: Sequence[Edit], log_frequencies: Mapping[str, float]) -> np.ndarray:
-    """The trigram's opinion of the edited words and of the two after, beside its opinion of the original."""
+def _language_model_features(words: Words, edits: Sequence[Edit], log_frequencies: Mapping[str, float]) -> np.ndarray:
+    """Trigram log probabilities of the edited words and the next two, before and after the edit."""
     padded, trigram = (START, *words, END), english_trigram().log_probability
 
     def scores(history: Words, more: Words) -> list[float]:
@@ -247,6 +255,6 @@ def _phones(phrase: str) -> Phones:
     return b"".join(map(phones_of, phrase.split()))
 
 
-def _key_words(place: Place) -> tuple[str, ...]:
-    said, heard = place.said.split(" "), place.heard.split(" ")
-    return place.before, said[0], said[-1], heard[0], heard[-1], place.after
+def _key_words(context: EditContext) -> tuple[str, ...]:
+    said, heard = context.said.split(" "), context.heard.split(" ")
+    return context.before, said[0], said[-1], heard[0], heard[-1], context.after

@@ -1,4 +1,4 @@
-"""The sequence model's input: short pieces of a sentence, with a cue for what is to happen to each phone."""
+"""Serai et al.'s attention model on onnxruntime: from phones, and an error cue for each, to the phones heard."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
@@ -12,11 +12,11 @@ from cslt._internal.onnx_runtime import open_runtime
 from cslt.phonetics.phones import SYMBOLS, Phones
 from simulators.confusions import ConfusionMatrix
 
-PIECE = 24  # phones; the model is trained and run on pieces, so that its time grows in line with a sentence
+WINDOW = 24  # phones; the model is trained and run on windows, so that time is linear in a sentence's length
 FIRST_INPUT, END_OF_SEQUENCE = 0, SYMBOLS  # the labels before and after the phones'
 
 UNITS, LAYERS = 128, 2
-LONGEST_OUTPUT = PIECE + 12
+LONGEST_OUTPUT = WINDOW + 12
 
 Arrays = Mapping[str, np.ndarray]
 
@@ -44,22 +44,24 @@ def cue_probabilities(matrix: ConfusionMatrix) -> np.ndarray:
     return table
 
 
-def pieces(words: Sequence[Phones]) -> Iterator[slice]:
-    """Of the words' phones, end to end. Only a word that is longer than a piece is cut."""
+def windows(words: Sequence[Phones]) -> Iterator[slice]:
+    """Slices of the words' concatenated phones. They end at word boundaries, unless a word exceeds a window."""
     start = stop = 0
     for word in words:
-        if stop > start and stop + len(word) - start > PIECE:
+        if stop > start and stop + len(word) - start > WINDOW:
             yield slice(start, stop)
             start = stop
         stop += len(word)
-        while stop - start > PIECE:
-            yield slice(start, start + PIECE)
-            start += PIECE
+        while stop - start > WINDOW:
+            yield slice(start, start + WINDOW)
+            start += WINDOW
     if stop > start:
         yield slice(start, stop)
 
 
 class PhoneNetwork:
+    """Two ONNX graphs: the encoder, and one step of the decoder."""
+
     def __init__(self, arrays: Arrays) -> None:
         self._encoder, self._step = (open_runtime(build(arrays)) for build in (_encoder, _step))
 

@@ -1,4 +1,4 @@
-"""From a lattice of phones to the best strings of words."""
+"""Weighted transducers for pronunciations, confusions, the lexicon P and the language model L, and decoding."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
@@ -20,7 +20,7 @@ from simulators.confusions import Row
 from simulators.methods.phone_network import END_OF_SEQUENCE
 
 BEAM = 11.0  # paths that cost this much more than the best are dropped
-LAYOUT = 1  # of the kept graphs: raise it when the transducers change
+LAYOUT = 1  # of the cached graphs: raise it when the transducers change
 
 EPSILON = 0
 ABSORPTION_COST = 0.1
@@ -34,15 +34,15 @@ class Decoded(NamedTuple):
 
 
 class DecodingGraph:
-    """P and L, which are composed with each lattice in turn: composed with each other they would be far larger."""
+    """Decodes phone lattices to words. P and L are applied in turn, since their composition would be far larger."""
 
     def __init__(self, vocabulary: Mapping[str, float], counts: Mapping[Gram, int], beam: float = BEAM) -> None:
         self._words, self._beam = ["", *vocabulary], beam
         labels = {word: label for label, word in enumerate(vocabulary, 1)}
         name = sha256(repr((LAYOUT, version("pynini"), vocabulary, counts)).encode()).hexdigest()[:32]
         trigram = cache(lambda: Trigram.estimate(counts, vocabulary))
-        self._lexicon = _kept(f"{name}.lexicon", lambda: lexicon(labels, trigram()))
-        self._grammar = _kept(f"{name}.grammar", lambda: grammar(labels, trigram()))
+        self._lexicon = _cached_fst(f"{name}.lexicon", lambda: lexicon(labels, trigram()))
+        self._grammar = _cached_fst(f"{name}.grammar", lambda: grammar(labels, trigram()))
 
     def decode(self, phones: Fst, count: int) -> list[Decoded]:
         """The best unique strings, or none if no words spell the phones."""
@@ -64,7 +64,7 @@ class DecodingGraph:
         return sorted(found)
 
 
-def _kept(name: str, build: Callable[[], Fst]) -> Fst:
+def _cached_fst(name: str, build: Callable[[], Fst]) -> Fst:
     path = cache_folder("graphs") / name
     if not path.exists():
         with atomic_file(path) as draft:
@@ -86,12 +86,12 @@ def sausage(slots: Iterable[Slot]) -> Fst:
     return fst.set_final(state)
 
 
-def pronounced(words: Iterable[str]) -> Fst:
+def pronunciation_acceptor(words: Iterable[str]) -> Fst:
     """W composed with the inverse of P, for words in the lexicon or out of it."""
     return sausage([(encode(variant), 0) for variant in pronunciations(word)] for word in words)
 
 
-def confusing(rows: Mapping[int, Row]) -> Fst:
+def confusion_transducer(rows: Mapping[int, Row]) -> Fst:
     fst = _one_state()
     for phone, row in rows.items():
         for outcome, probability in zip(*row, strict=True):
@@ -100,7 +100,7 @@ def confusing(rows: Mapping[int, Row]) -> Fst:
 
 
 def lexicon(labels: Mapping[str, int], trigram: Trigram) -> Fst:
-    """A tree of pronunciations that loops. It charges each word's unigram, so that its output can be pruned."""
+    """P: a looping prefix tree of pronunciations. It carries the unigram costs, so that its output can be pruned."""
     fst, states = _one_state(), {b"": 0}
     fst.add_arc(0, Arc(END_OF_SEQUENCE, EPSILON, ABSORPTION_COST, 0))
     for word, label in labels.items():
@@ -114,7 +114,7 @@ def lexicon(labels: Mapping[str, int], trigram: Trigram) -> Fst:
 
 
 def grammar(labels: Mapping[str, int], trigram: Trigram) -> Fst:
-    """A state for each history, which backs off by an empty arc. It refunds the unigram that the lexicon charged."""
+    """L: a state for each history, with epsilon back-off arcs. It subtracts the unigram costs that P added."""
     fst = Fst()
     states = {history: fst.add_state() for history in [(), *trigram.backoffs]}
 

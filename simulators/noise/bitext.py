@@ -1,4 +1,4 @@
-"""Stream a corpus through the noise, a pass at a time, in flat memory."""
+"""Stream a parallel corpus through the noise, one pass at a time, in constant memory."""
 
 import gzip
 import re
@@ -24,11 +24,11 @@ from simulators.noise.lines import UNSPOKEN, Noise, split
 
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 FIRST_LINE = re.compile(rb"\s*.*\n")
-SCREENED_BLOCKS = 2
+CHECKED_BLOCKS = 2
 
-Spread: TypeAlias = Callable[[BlockNoiser, Iterable[Block]], Iterable[Result]]
+BlockMapper: TypeAlias = Callable[[BlockNoiser, Iterable[Block]], Iterable[Result]]
 
-FEWEST_WORDS = 30  # to judge by
+FEWEST_WORDS = 30  # with fewer, the language is not checked
 COMMON = 2e-5  # the frequency of the 4,000th English word or so: four in five words of any English text are commoner
 LEAST_COMMON = 0.45
 MOST_MARKED = 0.02
@@ -46,7 +46,7 @@ class Report(NamedTuple):
 
 @dataclass(frozen=True)
 class Files:
-    """With no target, a source that is a .tsv or .csv, or holds tabs is a table."""
+    """A run's inputs and outputs. With no target, a source that is a .tsv or .csv, or holds tabs, is a table."""
 
     source: Path
     target: Path | None
@@ -63,9 +63,13 @@ class Files:
 
 
 def noise_corpus(
-    files: Files, simulator: LineNoiser, noise: Noise, epochs: Sequence[int | None] = (0,), spread: Spread = map
+    files: Files,
+    simulator: LineNoiser,
+    noise: Noise,
+    epochs: Sequence[int | None] = (0,),
+    map_blocks: BlockMapper = map,
 ) -> Report:
-    """A pass for each epoch; None is a clean one."""
+    """Write one pass over the corpus for each epoch. An epoch of None is a clean pass."""
     inputs = [files.source, *filter(None, [files.target])]
     outputs = [*map(files.output_for, inputs), *filter(None, [files.edits])]
     if STANDARD_STREAM in (*inputs, *outputs) and files.target:
@@ -89,7 +93,7 @@ def noise_corpus(
         writers[outputs[0]].write(header)
         report = Report(0, 0, 0)
         with progress.count_bar("adding noise", " lines") as bar:
-            for result in spread(noiser, blocks):
+            for result in map_blocks(noiser, blocks):
                 writers[outputs[0]].write(result.data)
                 if files.edits:
                     writers[files.edits].write(result.edits)
@@ -101,15 +105,15 @@ def noise_corpus(
 def _passes(
     source: Path, files: Files, noiser: BlockNoiser, epochs: Sequence[int | None]
 ) -> tuple[bytes, BlockNoiser, Iterator[Block]]:
-    """A table's header, a noiser that knows its columns, and the blocks of every pass. The start is screened."""
+    """A table's header, a noiser that knows its columns, and the blocks of every pass. Checks the first blocks."""
     first_pass = _blocks_of(source)
-    start = list(islice(first_pass, SCREENED_BLOCKS))
+    start = list(islice(first_pass, CHECKED_BLOCKS))
     lines = [line.rstrip("\r") for line in decode_lines(Block(b"".join(start), 0, None), noiser.name) if line.strip()]
     with naming(noiser.name):
         table = None if files.target else Table.of(lines, format_suffix(files.source), files.column)
     header = found[0] if table and table.has_header and (found := FIRST_LINE.match(start[0])) else b""
     noiser = replace(noiser, table=table, header_lines=header.count(b"\n"))
-    screen(list(_english(lines, table)), noiser.name)
+    check_source(list(_english(lines, table)), noiser.name)
 
     def blocks() -> Iterator[Block]:
         for index, epoch in enumerate(epochs):
@@ -128,12 +132,12 @@ def _english(lines: Iterable[str], table: Table | None) -> Iterator[str]:
 
 
 def _blocks_of(path: Path) -> Iterator[bytes]:
-    """A byte-order mark would land in the middle of the output in a second pass, and is no part of the text."""
+    """A file's blocks without its byte-order mark, which a second pass would put in the middle of the output."""
     return (data if index else data.removeprefix(BYTE_ORDER_MARK) for index, data in enumerate(read_line_blocks(path)))
 
 
 def _repeat(path: Path, times: int, out: IO[bytes]) -> int:
-    """Returns the number of lines."""
+    """Copy a file to `out` so many times. Returns the number of lines in one copy."""
     lines = 0
     with _rereadable(path, times) as file:
         for data in chain(read_line_blocks(file), *(_blocks_of(file) for _ in range(times - 1))):
@@ -144,7 +148,7 @@ def _repeat(path: Path, times: int, out: IO[bytes]) -> int:
 
 @contextmanager
 def _rereadable(path: Path, times: int) -> Iterator[Path]:
-    """A pipe can be read only once."""
+    """A path that can be read `times` times. A pipe is copied to a temporary file if need be."""
     if path.is_file() or (times == 1 and path == STANDARD_STREAM):
         yield path
         return
@@ -168,18 +172,18 @@ def _writing(path: Path | None) -> Iterator[IO[bytes]]:
             yield cast(IO[bytes], zipped)
 
 
-def screen(lines: Sequence[str], name: str) -> None:
-    pieces = [piece for line in lines for piece in split(line) if piece]
+def check_source(lines: Sequence[str], name: str) -> None:
+    """Raise if the lines are already cut into subwords, or are mostly not English."""
+    raw_tokens = [raw for line in lines for raw in split(line) if raw]
     marked = sum(
-        piece.endswith("@@") or piece.startswith(("\u2581", "\u0120", "\uffed")) or _is_wordpiece(piece)
-        for piece in pieces
+        raw.endswith("@@") or raw.startswith(("\u2581", "\u0120", "\uffed")) or _is_wordpiece(raw) for raw in raw_tokens
     )
-    if marked > max(MOST_MARKED * len(pieces), 1):
+    if marked > max(MOST_MARKED * len(raw_tokens), 1):
         raise InputError(f"{name}: it is already cut into subwords; add noise first, and cut it afterwards")
 
     frequencies = get_frequency_dict("en", "small")
     by_line = (
-        [w for piece in split(line) if not UNSPOKEN.search(piece) for w in tokenise(piece) if w[0].isalpha()]
+        [w for raw in split(line) if not UNSPOKEN.search(raw) for w in tokenise(raw) if w[0].isalpha()]
         for line in lines
     )
     english = total = 0
@@ -190,5 +194,5 @@ def screen(lines: Sequence[str], name: str) -> None:
         raise InputError(f"{name}: it is mostly not English; are the source and the target swapped?")
 
 
-def _is_wordpiece(piece: str) -> bool:
-    return piece.startswith("##") and piece[2:3].isalpha()
+def _is_wordpiece(raw: str) -> bool:
+    return raw.startswith("##") and raw[2:3].isalpha()

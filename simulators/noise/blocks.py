@@ -1,4 +1,4 @@
-"""A corpus in one table: which column is the English, and how word alignments follow its errors."""
+"""Add noise to a block of lines, of plain text or a table: the unit of work for another process or machine."""
 
 import json
 import re
@@ -16,6 +16,8 @@ ALIGNMENT = re.compile(r" *(?:[0-9]{1,9}-[0-9]{1,9}(?: +|$))+")  # as in "0-0 1-
 
 
 class Table(NamedTuple):
+    """The layout of a corpus in one table, and which column is the English."""
+
     layout: Layout
     column: int  # of the English, from 0
     has_header: bool = False
@@ -45,7 +47,7 @@ class Table(NamedTuple):
         return cells
 
     def with_source(self, cells: list[str], result: Noised, line: str) -> str:
-        """An alignment follows both texts, so a target such as "2-1" is never taken for one."""
+        """The row with noisy English. Only cells after the second can be alignments: a target may read "2-1"."""
         side = min(self.column, 1)
         rest = (realign(c, result.before, result.after, side) if ALIGNMENT.fullmatch(c) else c for c in cells[2:])
         written = [*cells[:2], *rest]
@@ -54,8 +56,8 @@ class Table(NamedTuple):
 
 
 def realign(alignment: str, before: Sequence[str], after: Sequence[str], side: int = 0) -> str:
-    """Each word's links go to whatever took its place. `side` is the English end of a link."""
-    sizes = [len(piece.split()) for piece in after]
+    """Move each word's alignment links to the words that replaced it. `side` is the English end of a link."""
+    sizes = [len(raw.split()) for raw in after]
     places: list[Sequence[int]] = []
     for old, size, stop in zip(before, sizes, accumulate(sizes), strict=True):
         count, new = len(old.split()), range(stop - size, stop)
@@ -125,7 +127,7 @@ class BlockNoiser:
 
 
 def decode_lines(block: Block, name: str) -> list[str]:
-    """Only a newline ends a line."""
+    """Decode UTF-8, and split at newlines only."""
     try:
         if (place := block.data.find(b"\0")) < 0:  # which UTF-16 is full of
             return block.data.decode().split("\n")[:-1]

@@ -1,1 +1,1 @@
-"""Build a simulator from nothing, by a recipe. Unlike adapting one, this needs PyTorch."""
+"""Builders for `cslt build`: a whole simulator, which needs PyTorch, and the offsets of its confusion costs."""

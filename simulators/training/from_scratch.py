@@ -1,4 +1,4 @@
-"""What a simulator's recipe may say."""
+"""Fit every part of a simulator on a recipe's pairs."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -15,22 +15,22 @@ from cslt.formats.pairs import read_pairs
 from cslt.phonetics.lexicon import common_words
 from cslt.training.recipes import DataFolders, Recipe, Settings
 from simulators.confusions import ConfusionMatrix
-from simulators.edits import Hearing, Observation, Words, merge, observe
-from simulators.error_counts import Memory
-from simulators.error_model import Features, Model
+from simulators.edits import Observation, Recognition, Words, merge, observe
+from simulators.error_model import ErrorModel, Features
+from simulators.error_table import ErrorTable
 from simulators.methods.adaptation import fit_profile, label
-from simulators.methods.candidates import LONGEST_TRAINED, Knowledge
-from simulators.methods.lexical import Lexical
-from simulators.training.networks import Rows, train_ranker, train_seq2seq
-from simulators.vocabulary import Language, common_grams
-from simulators.word_errors import Habits
+from simulators.methods.candidates import LONGEST_TRAINED, EditProposer
+from simulators.methods.lexical import LexicalMethod
+from simulators.training.networks import RankerRows, train_ranker, train_seq2seq
+from simulators.vocabulary import Vocabulary, repeated_ngrams
+from simulators.word_errors import WordErrorStats
 
 
 class GroupSettings(Settings):
     """Recognisers whose errors are counted together."""
 
     pairs: list[str] = Field(min_length=1)
-    profile: str | None = None  # the one that they make up, with any other groups that name it
+    profile: str | None = None  # the profile to fit on them, with any other groups that name it
     every: PositiveInt = 1  # the ranker learns from each nth sentence
 
 
@@ -43,14 +43,14 @@ class SimulatorSettings(Settings):
 
 
 @dataclass(frozen=True)
-class Corpus:
+class TrainingData:
     settings: SimulatorSettings
     observations: list[Observation]
     folds: dict[Words, int]
 
     @classmethod
-    def read(cls, settings: SimulatorSettings, data: DataFolders) -> "Corpus":
-        """A fold is a stretch of each file, since neighbouring sentences share speakers and topics."""
+    def read(cls, settings: SimulatorSettings, data: DataFolders) -> "TrainingData":
+        """Each fold is a contiguous part of every file, since neighbouring sentences share speakers and topics."""
         files = [
             list(observe(read_pairs([data.find(name)]), number))
             for number, group in enumerate(settings.groups)
@@ -65,59 +65,63 @@ class Corpus:
             raise InputError(f"too little data: {len(folds)} sentences do not fill {settings.folds} folds")
         return cls(settings, merge(chain(*files)), folds)
 
-    def memory(self, without_fold: int | None = None) -> Memory:
+    def error_table(self, without_fold: int | None = None) -> ErrorTable:
         kept = [each for each in self.observations if self.folds[each.sentence.words] != without_fold]
-        return Memory.of(kept, len(self.settings.groups))
+        return ErrorTable.of(kept, len(self.settings.groups))
 
     def for_ranker(self, fold: int) -> Iterator[Observation]:
         for index, each in enumerate(self.observations):
-            is_chosen = index % self.settings.groups[each.hearings[0].group].every == 0
+            is_chosen = index % self.settings.groups[each.recognitions[0].group].every == 0
             if is_chosen and self.folds[each.sentence.words] == fold and len(each.sentence.words) <= LONGEST_TRAINED:
                 yield each
 
     def of_profile(self, name: str) -> Iterator[Observation]:
         groups = self.settings.groups
         for each in self.observations:
-            if hearings := [Hearing(0, edits) for group, edits in each.hearings if groups[group].profile == name]:
-                yield Observation(each.sentence, hearings)
+            if recognitions := [
+                Recognition(0, edits) for group, edits in each.recognitions if groups[group].profile == name
+            ]:
+                yield Observation(each.sentence, recognitions)
 
 
 def build(recipe: Recipe, data: DataFolders) -> bytes:
     settings = recipe.settings(SimulatorSettings)
-    corpus = Corpus.read(settings, data)
+    corpus = TrainingData.read(settings, data)
     matrix = ConfusionMatrix.of(corpus.observations)
-    jobs = ((corpus.memory(fold), list(corpus.for_ranker(fold))) for fold in range(settings.folds))
+    jobs = ((corpus.error_table(fold), list(corpus.for_ranker(fold))) for fold in range(settings.folds))
     rows = list(chain.from_iterable(process_map(partial(_ranker_rows, matrix), jobs)))
     network = train_ranker(rows, settings.ranker_epochs)
 
-    # A profile's weights are fitted on sentences that the general memory lacks, so here it forgets a fold.
-    forgetful = Knowledge.of(corpus.memory(without_fold=0), matrix.costs, Language())
+    # A profile's weights need sentences that the general table has not counted, so one fold is left out.
+    without_first_fold = EditProposer.of(corpus.error_table(without_fold=0), matrix.costs, Vocabulary())
     profiles = {
-        name: replace(fit_profile(list(corpus.of_profile(name)), forgetful, network, matrix), grams={})
+        name: replace(fit_profile(list(corpus.of_profile(name)), without_first_fold, network, matrix), ngrams={})
         for name in dict.fromkeys(group.profile for group in settings.groups if group.profile)
     }
     fitted_on = {
         "recipe": settings.model_dump(),
         "sentences": len(corpus.observations),
-        "pairs": sum(len(each.hearings) for each in corpus.observations),
+        "pairs": sum(len(each.recognitions) for each in corpus.observations),
     }
-    grams = common_grams(each.sentence for each in corpus.observations)
+    ngrams = repeated_ngrams(each.sentence for each in corpus.observations)
     phone_network = train_seq2seq(corpus.observations, matrix, settings.seq2seq_steps)
-    habits = Habits.of(corpus.observations)
-    model = Model(corpus.memory(), network, matrix, grams, habits, {}, phone_network, fitted_on, profiles)
-    precompute = Lexical(model, Language()).precompute_substitutes
+    word_stats = WordErrorStats.of(corpus.observations)
+    model = ErrorModel(
+        corpus.error_table(), network, matrix, ngrams, word_stats, {}, phone_network, fitted_on, profiles
+    )
+    precompute = LexicalMethod(model, Vocabulary()).precompute_substitutes
     words = track(common_words(settings.prepared_words), "preparing words", settings.prepared_words)
-    return replace(model, mishearings={word: precompute(word) for word in words}).to_bytes()
+    return replace(model, substitutes={word: precompute(word) for word in words}).to_bytes()
 
 
-def _ranker_rows(matrix: ConfusionMatrix, job: tuple[Memory, Sequence[Observation]]) -> list[Rows]:
-    """Each sentence is described by a memory that lacks it, as new text will be."""
-    memory, observations = job
-    knowledge, random = Knowledge.of(memory, matrix.costs, Language()), np.random.default_rng(0)
+def _ranker_rows(matrix: ConfusionMatrix, job: tuple[ErrorTable, Sequence[Observation]]) -> list[RankerRows]:
+    """One fold's rows, with features from a table counted without that fold."""
+    error_table, observations = job
+    proposer, random = EditProposer.of(error_table, matrix.costs, Vocabulary()), np.random.default_rng(0)
     rows = []
     for each in observations:
-        edits, happened, weights = label(each, knowledge.propose(each.sentence), random)
+        edits, targets, weights = label(each, proposer.propose(each.sentence), random)
         if edits:
-            numbers, words = knowledge.describe(each.sentence, edits)
-            rows.append(Rows(Features(numbers.astype(np.float16), words), happened, weights))
+            numbers, words = proposer.extract_features(each.sentence, edits)
+            rows.append(RankerRows(Features(numbers.astype(np.float16), words), targets, weights))
     return rows

@@ -1,4 +1,4 @@
-"""Train the network that weighs edits."""
+"""Train the two networks with PyTorch: the ranker that scores edits, and Serai et al.'s attention model."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -15,17 +15,17 @@ from cslt._internal.progress import track
 from cslt.phonetics.phones import SYMBOLS, Phones, phones_of
 from simulators.confusions import ConfusionMatrix, phone_outcomes
 from simulators.edits import Observation
-from simulators.error_model import Features, Network
+from simulators.error_model import EditNetwork, Features
 from simulators.methods.phone_network import (
     END_OF_SEQUENCE,
     FIRST_INPUT,
     LAYERS,
     LONGEST_OUTPUT,
-    PIECE,
     UNITS,
+    WINDOW,
     Cue,
     cue_for,
-    pieces,
+    windows,
 )
 
 EMBEDDED_WORDS, RANKER_EMBEDDING = 400, 12
@@ -38,9 +38,9 @@ SEQ2SEQ_EMBEDDING = 48
 SEQ2SEQ_BATCH, SEQ2SEQ_LEARNING_RATE = 64, 0.006
 
 
-class Rows(NamedTuple):
+class RankerRows(NamedTuple):
     features: Features
-    happened: np.ndarray
+    targets: np.ndarray
     weights: np.ndarray
 
 
@@ -60,12 +60,12 @@ class Ranker(nn.Module):
         return log_odds[:, 0]
 
 
-def train_ranker(sentences: Sequence[Rows], epochs: int) -> Network:
-    described, happened, weights = zip(*sentences, strict=True)
+def train_ranker(sentences: Sequence[RankerRows], epochs: int) -> EditNetwork:
+    described, targets, weights = zip(*sentences, strict=True)
     features = Features(np.vstack([each.numbers for each in described]), [w for each in described for w in each.words])
-    truth, weight = (torch.tensor(np.hstack(each), dtype=torch.float32) for each in (happened, weights))
+    truth, weight = (torch.tensor(np.hstack(each), dtype=torch.float32) for each in (targets, weights))
     vocabulary = [word for word, _ in Counter(chain(*features.words[::10])).most_common(EMBEDDED_WORDS)]
-    words = Network(vocabulary, {}).numbered(features.words)
+    words = EditNetwork(vocabulary, {}).word_ids(features.words)
     sample = features.numbers[::10].astype(np.float32)
     mean, scale = sample.mean(axis=0), sample.std(axis=0).clip(0.3)
     random = np.random.default_rng(0)
@@ -77,17 +77,17 @@ def train_ranker(sentences: Sequence[Rows], epochs: int) -> Network:
 
     with seeded():
         model = Ranker(len(mean), words.shape[1])
-        arrays = descend(
+        arrays = optimise(
             model,
             loss,
             np.array_split(order, len(order) // RANKER_BATCH + 1),
             RANKER_LEARNING_RATE,
             RANKER_WEIGHT_DECAY,
         )
-    return Network(vocabulary, arrays | {"mean": mean, "scale": scale})
+    return EditNetwork(vocabulary, arrays | {"mean": mean, "scale": scale})
 
 
-class Piece(NamedTuple):
+class PhoneWindow(NamedTuple):
     said: Phones
     cues: bytes
     heard: Phones
@@ -97,7 +97,7 @@ class Seq2Seq(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.phone = nn.Embedding(SYMBOLS + 1, SEQ2SEQ_EMBEDDING)
-        self.input_position = nn.Embedding(PIECE, UNITS)
+        self.input_position = nn.Embedding(WINDOW, UNITS)
         self.output_position = nn.Embedding(LONGEST_OUTPUT, SEQ2SEQ_EMBEDDING)
         self.encoder = nn.GRU(SEQ2SEQ_EMBEDDING + len(Cue), UNITS // 2, LAYERS, batch_first=True, bidirectional=True)
         self.first = nn.GRU(SEQ2SEQ_EMBEDDING, UNITS, batch_first=True)
@@ -116,7 +116,7 @@ class Seq2Seq(nn.Module):
 
 
 def train_seq2seq(observations: Iterable[Observation], matrix: ConfusionMatrix, steps: int) -> dict[str, np.ndarray]:
-    examples = list(dict.fromkeys(chain.from_iterable(map(_pieces_of, observations))))
+    examples = list(dict.fromkeys(chain.from_iterable(map(_windows_of, observations))))
     targets = torch.tensor(smoothed_targets(matrix), dtype=torch.float32)
 
     def loss(rows: np.ndarray) -> torch.Tensor:
@@ -128,30 +128,30 @@ def train_seq2seq(observations: Iterable[Observation], matrix: ConfusionMatrix, 
 
     with seeded():
         model = Seq2Seq()
-        return descend(model, loss, _batches(examples, steps), SEQ2SEQ_LEARNING_RATE)
+        return optimise(model, loss, _batches(examples, steps), SEQ2SEQ_LEARNING_RATE)
 
 
 def smoothed_targets(matrix: ConfusionMatrix) -> np.ndarray:
-    """A row for each label. That of padding is all zero."""
+    """Label smoothing by the confusion matrix: a row for each label. The padding's row is zero."""
     confusions = matrix.single[1:, 1:] / matrix.single[1:, 1:].sum(axis=1, keepdims=True)
     targets = np.diag([0.0, *[BETA] * len(confusions), 1.0])
     targets[1:-1, 1:-1] += (1 - BETA) * confusions
     return targets
 
 
-def _pieces_of(observation: Observation) -> Iterator[Piece]:
+def _windows_of(observation: Observation) -> Iterator[PhoneWindow]:
     words = observation.sentence.words
     by_word = list(map(phones_of, words))
     said = b"".join(by_word)
-    for hearing in observation.hearings:
-        outcomes = phone_outcomes(words, hearing.edits)
-        for piece in pieces(by_word):
-            if len(heard := b"".join(outcomes[piece])) < LONGEST_OUTPUT:
-                yield Piece(said[piece], bytes(map(cue_for, said[piece], outcomes[piece])), heard)
+    for recognition in observation.recognitions:
+        outcomes = phone_outcomes(words, recognition.edits)
+        for window in windows(by_word):
+            if len(heard := b"".join(outcomes[window])) < LONGEST_OUTPUT:
+                yield PhoneWindow(said[window], bytes(map(cue_for, said[window], outcomes[window])), heard)
 
 
-def _batches(examples: list[Piece], steps: int) -> list[np.ndarray]:
-    """Each holds inputs of one length, so that the encoder needs no mask."""
+def _batches(examples: list[PhoneWindow], steps: int) -> list[np.ndarray]:
+    """Each batch holds inputs of one length, so that the encoder needs no mask."""
     by_length = defaultdict(list)
     for row, example in enumerate(examples):
         by_length[len(example.said)].append(row)
@@ -173,7 +173,7 @@ def seeded() -> Iterator[None]:
         yield
 
 
-def descend(
+def optimise(
     model: torch.nn.Module,
     loss: Callable[[np.ndarray], torch.Tensor],
     batches: Sequence[np.ndarray],

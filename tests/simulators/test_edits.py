@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from cslt.phonetics.phones import NUMBERS, decode
 from simulators.confusions import ConfusionMatrix
 from simulators.edits import Edit, Sentence, apply, canonical, observe
-from simulators.methods.lexical import likeliest
+from simulators.methods.lexical import n_best_edit_sets
 from simulators.metrics import recall
 
 words = st.lists(st.sampled_from(["cat", "dog", "bird"]), max_size=6).map(tuple)
@@ -38,7 +38,7 @@ def test_the_likeliest_sets_are_those_that_brute_force_finds(odds):
     subsets = (subset for size in range(len(weighed) + 1) for subset in combinations(weighed, size))
     allowed = [subset for subset in subsets if all(one.stop < other.start for one, other in pairwise(subset))]
     expected = sorted((sum(map(weighed.get, subset)) for subset in allowed), reverse=True)[:10]
-    found = likeliest(weighed.items(), 10)
+    found = n_best_edit_sets(weighed.items(), 10)
     assert [total for total, _ in found] == pytest.approx(expected)
     assert all(
         tuple(edits) in allowed and total == pytest.approx(sum(map(weighed.get, edits))) for total, edits in found

@@ -17,9 +17,9 @@ from cslt.training.recipes import Recipe
 from simulators import Simulator
 from simulators.edits import Sentence
 from simulators.methods import METHODS, Method
-from simulators.methods.lexical import Lexical
+from simulators.methods.lexical import LexicalMethod
 from simulators.training.from_scratch import SimulatorSettings
-from simulators.vocabulary import Language
+from simulators.vocabulary import Vocabulary
 
 
 def with_quirks(sentence):
@@ -43,17 +43,17 @@ def test_each_kind_of_error_is_among_the_guesses(simulator, said, heard):
 
 
 def test_context_changes_the_odds(simulator):
-    weigh = Lexical(simulator.model, Language()).weigh
+    score_edits = LexicalMethod(simulator.model, Vocabulary()).score_edits
 
     def odds_of_dropping_the_third_word(text):
-        return dict(zip(*weigh(Sentence.of(text)), strict=True))[2, 3, ()]
+        return dict(zip(*score_edits(Sentence.of(text)), strict=True))[2, 3, ()]
 
     assert odds_of_dropping_the_third_word("and the the rest") > odds_of_dropping_the_third_word("and all the rest") + 2
 
 
 def test_the_list_is_ranked_by_probability(simulator):
     sentence = Sentence.of(text := "please bring seven boxes tomorrow")
-    odds = dict(zip(*Lexical(simulator.model, Language()).weigh(sentence), strict=True))
+    odds = dict(zip(*LexicalMethod(simulator.model, Vocabulary()).score_edits(sentence), strict=True))
     guesses = simulator.hypotheses(text, 30)
     totals = [sum(odds.get(edit, -inf) for edit in sentence.edits_to(guess)) for guess in guesses]
     known = [total for total in totals[1:] if -inf < total < 0]
@@ -69,7 +69,7 @@ def test_any_text_gives_distinct_guesses(simulator, text, count):
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_each_method_repeats_itself_and_leaves_global_chance_alone(method):
+def test_each_method_repeats_itself_and_leaves_the_global_generators_alone(method):
     simulator, before = Simulator.load(method=method), (random.getstate(), np.random.get_state()[1].tolist())  # noqa: NPY002
     guesses = simulator.hypotheses("The boy was in the house.", 20, seed=3)
     assert "the boy was in the house" in guesses[:5]
@@ -88,7 +88,7 @@ def test_a_used_simulator_pickles_and_frees_its_model_at_once(method):
     guesses, noisy = simulator.hypotheses("a torn sail", 3), simulator.noise("a torn sail in Zantor", 0.6)
     copy = pickle.loads(pickle.dumps(simulator))
     assert (copy.hypotheses("a torn sail", 3), copy.noise("a torn sail in Zantor", 0.6)) == (guesses, noisy)
-    parts = [weakref.ref(part) for part in (simulator.model, simulator.model.habits, simulator.model.memory)]
+    parts = [weakref.ref(part) for part in (simulator.model, simulator.model.word_stats, simulator.model.error_table)]
     gc.disable()  # so that a reference cycle fails the test
     try:
         del simulator

@@ -13,7 +13,7 @@ from cslt.text.ngrams import END, START, Trigram, count_grams
 from simulators.confusions import ConfusionMatrix
 from simulators.edits import observe
 from simulators.methods import serai, transducers
-from simulators.methods.phone_network import END_OF_SEQUENCE, PIECE, Cue, PhoneNetwork, pieces
+from simulators.methods.phone_network import END_OF_SEQUENCE, WINDOW, Cue, PhoneNetwork, windows
 from simulators.methods.transducers import DecodingGraph, sausage
 from simulators.training.networks import Seq2Seq, smoothed_targets
 
@@ -98,9 +98,9 @@ def test_a_fifth_of_each_target_is_spread_by_the_matrix():
     assert row.sum() == pytest.approx(1)
 
 
-def test_pieces_end_at_words_and_cover_every_phone():
-    assert list(pieces([b"x" * 20, b"x" * 10, b"", b"x" * 5, b"x" * (PIECE + 1)])) == [
-        slice(0, 20), slice(20, 35), slice(35, 35 + PIECE), slice(35 + PIECE, 36 + PIECE)
+def test_windows_end_at_words_and_cover_every_phone():
+    assert list(windows([b"x" * 20, b"x" * 10, b"", b"x" * 5, b"x" * (WINDOW + 1)])) == [
+        slice(0, 20), slice(20, 35), slice(35, 35 + WINDOW), slice(35 + WINDOW, 36 + WINDOW)
     ]  # fmt: skip
 
 

@@ -122,7 +122,7 @@ def test_ray_gives_the_same_bytes_though_a_worker_is_killed(simulator, sentences
         return ray_map("local", dying_once, blocks)
 
     run = partial(noise_corpus, simulator=simulator, noise=Noise(0.2), epochs=[0, 1])
-    assert run(Files(source, None, tmp_path / "ray"), spread=on_ray) == run(Files(source, None, tmp_path / "here"))
+    assert run(Files(source, None, tmp_path / "ray"), map_blocks=on_ray) == run(Files(source, None, tmp_path / "here"))
     assert killed.exists()
     assert (tmp_path / "ray.en").read_bytes() == (tmp_path / "here.en").read_bytes()
 
