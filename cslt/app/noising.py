@@ -7,7 +7,7 @@ from cslt._internal.executor import PROCESSES, worker_map
 from cslt.app.extras import requires_extra
 from cslt.memory import collect_seldom
 from simulators import Simulator
-from simulators.noise.bitext import Files, Spread, noise_corpus
+from simulators.noise.bitext import BlockMapper, Files, noise_corpus
 from simulators.noise.lines import Noise
 
 
@@ -21,7 +21,7 @@ def add_noise(
     print(f"cslt: wrote {report.lines:,} lines; {reached}", file=sys.stderr)
 
 
-def _spread(jobs: int, ray: str | None) -> Spread:
+def _spread(jobs: int, ray: str | None) -> BlockMapper:
     if not ray:
         return partial(worker_map, workers=jobs)
     with requires_extra("ray"):
