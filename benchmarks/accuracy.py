@@ -4,6 +4,7 @@ python benchmarks/accuracy.py MANIFEST...
 """
 
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -11,13 +12,20 @@ from peers import load_recogniser
 
 from cslt._internal.bootstrap import bootstrap
 from cslt._internal.cache import cached_map
-from cslt._internal.executor import CORES, ordered_map
+from cslt._internal.executor import Cores, parallel_map
 from cslt.audio.reading import duration_of
 from cslt.checkpoints import model_folder
 from cslt.recognisers import DEFAULT_RECOGNISER
 from cslt.text.alignment import differences
 from cslt.text.tokens import tokenise_transcript
-from detectors.training.corpus import Take, read_takes, recognise
+from cslt.training.recipes import DataFolders
+from cslt.values import text_of
+from detectors.training.recognition import recognise
+from detectors.training.settings import CorpusSettings
+from detectors.training.speech import read_corpus
+from detectors.training.utterances import TrainingRecording, by_recording
+
+CORES = Cores.of().count
 
 
 def errors(reference, hypothesis):
@@ -25,9 +33,9 @@ def errors(reference, hypothesis):
     return sum(max(map(len, difference)) for difference in differences(said, heard))
 
 
-def recognise_as_usual(takes):
+def recognise_as_usual(recordings):
     recogniser = load_recogniser(str(model_folder(DEFAULT_RECOGNISER)), threads=1, workers=CORES)
-    return ordered_map(recogniser, [str(take.recording.audio) for take in takes], CORES)
+    return parallel_map(recogniser, [str(recording.audio) for recording in recordings], CORES)
 
 
 def report(name, counts):
@@ -38,17 +46,24 @@ def report(name, counts):
 
 
 for manifest in map(Path, sys.argv[1:]):
-    takes = read_takes(manifest)
-    usual = cached_map("recognising with faster-whisper", takes, Take.fingerprint, recognise_as_usual)
-    ours = [" ".join(word.text for word in example.words) for example in recognise(takes, DEFAULT_RECOGNISER)]
-    references = [take.recording.text for take in takes]
+    recordings = read_corpus(CorpusSettings(manifest=str(manifest)), DataFolders([Path()]))
+    usual = cached_map(
+        f"recognising with faster-whisper {version('faster-whisper')}",
+        recordings,
+        TrainingRecording.fingerprint,
+        recognise_as_usual,
+        "cslt.checkpoints",
+    )
+    heard = dict(by_recording(recognise(recordings, DEFAULT_RECOGNISER)))
+    ours = [text_of(word for segment in heard.get(each, ()) for word in segment.words) for each in recordings]
+    references = [recording.text for recording in recordings]
     counts = np.array(
         [
             (len(tokenise_transcript(r)), errors(r, u), errors(r, o))
             for r, u, o in zip(references, usual, ours, strict=True)
         ]
     )
-    by_length = np.argsort([duration_of(take.recording.audio) for take in takes])
+    by_length = np.argsort([duration_of(recording.audio) for recording in recordings])
     report(manifest.parent.name, counts)
-    report("  the shortest tenth", counts[by_length[: len(takes) // 10]])
-    report("  the longest tenth", counts[by_length[-(len(takes) // 10) :]])
+    report("  the shortest tenth", counts[by_length[: len(recordings) // 10]])
+    report("  the longest tenth", counts[by_length[-(len(recordings) // 10) :]])

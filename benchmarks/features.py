@@ -24,8 +24,7 @@ def translating(name):
     def translate(sounds):
         if len(sounds) == 1:
             return conversation.hear(BytesIO(sounds[0]))
-        streams = conversation.pipeline.stream_many(map(BytesIO, sounds))
-        return [conversation.consider(turn) for stream in streams for turn in stream]
+        return [reply for stream in conversation.stream_many(map(BytesIO, sounds)) for reply in stream]
 
     return translate
 

@@ -14,7 +14,7 @@ from timeit import repeat
 
 import numpy as np
 
-from cslt._internal.onnx_runtime import open_runtime
+from cslt._internal.model_file import open_runtime
 from cslt.formats.transcripts import read_transcripts
 from detectors import Detector
 from detectors.runtime import transcript_inputs

@@ -11,13 +11,24 @@ from io import BytesIO
 from threading import Lock
 
 
+def decode(audio):
+    """faster-whisper 1.2's own decoding fails with PyAV 19."""
+    import av
+    import numpy as np
+
+    resampler = av.AudioResampler("flt", "mono", 16_000)
+    with av.open(audio) as container:
+        frames = [each for frame in [*container.decode(audio=0), None] for each in resampler.resample(frame)]
+    return np.hstack([frame.to_ndarray()[0] for frame in frames])
+
+
 def load_recogniser(folder, threads, workers=1):
     from faster_whisper import WhisperModel
 
     model = WhisperModel(folder, compute_type="int8", cpu_threads=threads, num_workers=workers)
 
     def recognise(audio):
-        segments, _ = model.transcribe(audio, beam_size=5, word_timestamps=True)
+        segments, _ = model.transcribe(decode(audio), beam_size=5, word_timestamps=True)
         return "".join(segment.text for segment in segments).strip()
 
     return recognise

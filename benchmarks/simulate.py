@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-from cslt.formats.pairs import read_pairs
+from cslt.formats.tables import read_pairs
 from cslt.text.tokens import tokenise_transcript
 from simulators import Simulator
 from simulators.methods import DEFAULT_METHOD, METHODS

@@ -28,7 +28,7 @@ import pycrfsuite
 from features import FEATURES
 from recordings import write_joined
 
-from cslt._internal.executor import WORKERS
+from cslt._internal.executor import Cores
 from cslt.checkpoints import model_folder
 from cslt.formats.corpora import read_manifest
 from cslt.formats.tables import read_columns
@@ -113,7 +113,7 @@ def serving(*command):
 
 def over_http(command, request, inputs):
     """The large input comes from as many clients as there are workers."""
-    with serving(*command) as client, ThreadPoolExecutor(WORKERS) as pool:
+    with serving(*command) as client, ThreadPoolExecutor(Cores.of().workers) as pool:
 
         def post(data):
             route, options = request(data)

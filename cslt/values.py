@@ -16,6 +16,7 @@ Device: TypeAlias = Literal["cpu", "cuda"]
 File: TypeAlias = str | PathLike[str] | IO[bytes]
 
 SAMPLE_RATE = 16_000
+ENGLISH, UNKNOWN_LANGUAGE = "en", "und"  # BCP 47
 
 
 @dataclass(frozen=True)
@@ -57,10 +58,10 @@ class Transcript:
     channel: str | None = None
     reference: str | None = None  # what was really said
     speaker: str | None = None
-    is_english: bool = True  # unless its file says otherwise
+    language: str = ENGLISH  # unless its file says otherwise
 
     def as_turn(self) -> "Turn":
-        return Turn((Segment(self.words, is_english=self.is_english),))
+        return Turn((Segment(self.words, language=self.language),))
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +73,7 @@ class TargetWord:
     token_probabilities: tuple[float, ...] | None = None
 
     def after(self, source_words: int) -> "TargetWord":
-        """The same word, once that many source words stand before its own."""
+        """The same word, with its sources shifted past that many earlier words."""
         return TargetWord(self.text, tuple(source + source_words for source in self.sources), self.token_probabilities)
 
 
@@ -81,6 +82,7 @@ class Translation:
     words: tuple[TargetWord, ...]
     translator: str
     language: str
+    sentences: tuple[tuple[str, str], ...] = ()  # each source sentence beside its translation
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -102,7 +104,11 @@ class Segment:
     words: tuple[Word, ...]
     translation: Translation | None = None
     clip: Clip | None = field(default=None, compare=False)
-    is_english: bool = True
+    language: str = ENGLISH  # that it seems to be spoken in
+
+    @property
+    def is_english(self) -> bool:
+        return self.language == ENGLISH
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,5 +147,5 @@ class Turn:
         return all(segment.is_english for segment in self.segments)
 
 
-def text_of(words: Iterable[Word]) -> str:
+def text_of(words: Iterable[Word | TargetWord]) -> str:
     return " ".join(word.text for word in words)

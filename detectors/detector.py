@@ -1,30 +1,35 @@
 """Flag the words that a recogniser probably misheard."""
 
 import warnings
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
-from itertools import chain, islice
+from dataclasses import replace
+from functools import partial
+from itertools import chain, groupby, islice
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from cslt import InputError, Segment, Turn, Word
-from cslt._internal.executor import batched, ordered_map
-from cslt._internal.model_file import read_model
+from cslt._internal.executor import Cores, ProcessLocal, batched, parallel_map
 from cslt._internal.writing import atomic_file
-from cslt.errors import naming
+from cslt.errors import InputError
+from cslt.values import ENGLISH, UNKNOWN_LANGUAGE, Segment, Transcript, Turn, Word
 from detectors import evidence
-from detectors.card import Card
-from detectors.evidence import Measured
+from detectors.evidence.analysis import Analysis, Steps
 from detectors.flags import Flags
-from detectors.runtime import SHIPPED, Scores, has_confidences, open_session, transcript_inputs, without_placeholders
-from detectors.verdict import verdict
+from detectors.model import SHIPPED, Card, Model
+from detectors.runtime import has_confidences
+
+if TYPE_CHECKING:
+    from cslt.audio.reading import Audio
+    from cslt.translators import Translator
+    from detectors.alternatives import AlternativeSearch
 
 FITTED_FOR = {"openai/whisper-base.en": "default", "sphinx": "sphinx"}
 WORDS_AT_ONCE = 20_000
 
-Heard: TypeAlias = Turn | Iterable[Word | str | Mapping[str, Any]]
+Utterance: TypeAlias = Turn | Transcript | Iterable[Word | str | Mapping[str, Any]]
 
 
 class OtherRecogniserWarning(UserWarning):
@@ -32,130 +37,182 @@ class OtherRecogniserWarning(UserWarning):
 
 
 class Detector:
-    def __init__(self, model: bytes, false_alarms: float | None = None, is_shipped: bool = False) -> None:
-        self._model, self._false_alarms, self._is_shipped = model, false_alarms, is_shipped
-        self._session = open_session(model)
-        try:
-            self.card = Card.from_metadata(self._session.metadata, model)
-        except ValueError as error:
-            raise InputError("its description of itself is damaged") from error
-        self.threshold = self.card.threshold_for(false_alarms)
-        columns = () if self.card.is_self_contained else self.card.columns
-        self.sources = list(dict.fromkeys(map(evidence.source_of, columns)))
-        if unknown := set(self.sources) - evidence.SOURCES.keys():
-            raise InputError(f"it uses evidence that this cslt lacks ({', '.join(sorted(unknown))}): upgrade cslt")
+    """A model, the sources of evidence that it needs, and the threads that run them.
+
+    A shipped model hands another recogniser's words to the shipped model that suits them. `model`, `threshold`,
+    `card` and `save` then follow: they describe the one that judged last.
+    """
+
+    def __init__(self, model: Model, threads: int | None = None) -> None:
+        self.model = self._loaded = model
+        self._shipped = {name: ProcessLocal(partial(Model.load, name, model.false_alarms)) for name in SHIPPED}
+        self._steps = Steps(Cores.of(threads))
+        self._search = ProcessLocal(_load_search)
 
     @classmethod
-    def load(cls, detector: str | Path = "default", *, false_alarms: float | None = None) -> "Detector":
+    def load(
+        cls, detector: str | Path = "default", *, false_alarms: float | None = None, threads: int | None = None
+    ) -> "Detector":
         """A shipped detector ("default", "careful", "sphinx", "general" or "general-full"), or the one in a file.
 
-        By default it flags so that at most 15% of wholly correct utterances carry a flag. With
-        `false_alarms`, it flags that share of the correct words instead.
+        By default it flags so that at most 15% of wholly correct utterances carry a flag. With `false_alarms`, it
+        flags that share of the correct words instead. `threads` is the number of cores to use.
         """
-        path = {path.stem: path for path in SHIPPED.glob("*.onnx")}.get(str(detector), Path(detector))
-        with naming(path):
-            return cls(read_model(path), false_alarms, is_shipped=path.parent == SHIPPED)
+        return cls(Model.load(detector, false_alarms), threads)
+
+    @property
+    def threshold(self) -> float:
+        return self.model.threshold
+
+    @property
+    def card(self) -> Card:
+        return self.model.card
 
     def save(self, path: str | Path) -> None:
         """As one ONNX file, which runs without cslt."""
         with atomic_file(Path(path)) as draft:
-            draft.write_bytes(self._model)
+            draft.write_bytes(self.model.data)
 
-    def flag(self, heard: Heard, recogniser: str | None = None, glossary: Iterable[str] = ()) -> Flags:
-        """Judge a turn, or a list of words: strings, `Word`s, or dictionaries as `--json` writes them.
+    def flag(
+        self,
+        heard: Utterance,
+        recogniser: str | None = None,
+        glossary: Iterable[str] = (),
+        *,
+        audio: "Audio | None" = None,
+    ) -> Flags:
+        """Judge a turn, a transcript, or a list of words: strings, `Word`s, or dictionaries as `--json` writes them.
 
-        `recogniser` names what wrote a list, since one recogniser's confidences do not mean what another's do.
-        The names and terms in `glossary` can be among a span's alternatives.
+        `recogniser` names what wrote the words, since one recogniser's confidences do not mean what another's do.
+        The terms in `glossary` can be among a span's alternatives. `audio` is the recording that the words are of.
         """
         turn = _as_turn(heard, recogniser)
-        [flags] = self._flag_turns([turn], has_confidences(turn.words))
-        if not flags.spans:
-            return flags
-        from detectors.alternatives import with_alternatives  # numba is slow to load
+        if audio is None:
+            return self.flag_analysed(turn, [self.analyse(segment) for segment in turn.segments], glossary)
+        if turn.to:
+            raise InputError("audio= is for words without a translation; a pipeline's turn has its own sound")
+        if self._loaded.card.is_self_contained:
+            raise InputError(f"{self._loaded.name}: this detector judges transcripts alone, so it takes no audio")
+        transcript = Transcript("", turn.words, language=ENGLISH if turn.is_english else UNKNOWN_LANGUAGE)
+        [flags] = self.flag_transcripts([(transcript, audio)], turn.recogniser)
+        return self.with_alternatives(turn.words, flags, glossary)
 
-        return with_alternatives(turn.words, flags, glossary)
-
-    def flag_many(self, utterances: Iterable[Heard], recogniser: str | None = None) -> Iterator[Flags]:
+    def flag_many(self, utterances: Iterable[Utterance], recogniser: str | None = None) -> Iterator[Flags]:
         """As `flag` for each of one recogniser's utterances, in order: much faster, and without alternatives.
 
-        An utterance whose confidences are all 1 is taken at its word, once another has shown some doubt.
+        Confidences that are all 1 count as real once any utterance has shown other values, and until then as missing.
         """
 
-        def batches() -> Iterator[tuple[list[Turn], bool]]:
-            can_doubt = False
-            for batch in batched((_as_turn(heard, recogniser) for heard in utterances), _work_in, WORDS_AT_ONCE):
-                can_doubt = can_doubt or any(has_confidences(turn.words) for turn in batch)
-                yield batch, can_doubt
+        def batches() -> Iterator[tuple[list[Turn], list[list[Analysis]], bool]]:
+            trust_unit_confidence = False
+            for turns in batched((_as_turn(heard, recogniser) for heard in utterances), _work_in, WORDS_AT_ONCE):
+                trust_unit_confidence = trust_unit_confidence or any(has_confidences(turn.words) for turn in turns)
+                yield turns, [list(map(self.analyse, turn.segments)) for turn in turns], trust_unit_confidence
 
         first_two = list(islice(jobs := batches(), 2))
-        spread = ordered_map if len(first_two) > 1 else map  # a thread would double a lone utterance's time
-        for flags in spread(lambda job: self._flag_turns(*job), chain(first_two, jobs)):
+        workers = self._steps.cores.workers if len(first_two) > 1 else 1  # a thread would double a lone one's time
+        for flags in parallel_map(lambda job: self._flag_turns(*job), chain(first_two, jobs), workers):
             yield from flags
 
-    def suited_to(self, recogniser: str | None, has_more_than_words: bool = True) -> "Detector":
-        """This detector or, where a shipped one was fitted for another recogniser, the shipped one that suits."""
-        if self.card.recogniser in (None, recogniser):
-            return self
-        if not self._is_shipped:
-            if recogniser:
-                _warn(f"the detector was fitted for {self.card.recogniser}, not {recogniser}, so it is only a guide")
-            return self
-        if recogniser and recogniser not in FITTED_FOR:
-            _warn(f"no shipped detector was fitted for {recogniser}, so the general one judges its words")
-        general = "general-full" if has_more_than_words else "general"
-        return _shipped(FITTED_FOR.get(recogniser or "", general), self._false_alarms)
+    def flag_transcripts(
+        self,
+        transcripts: Iterable[tuple[Transcript, "Audio | None"]],
+        recogniser: str | None = None,
+        translator: "Translator | None" = None,
+        to: str | None = None,
+    ) -> Iterator[Flags]:
+        """As `flag_many`, each with its recording if it has one. Memory stays flat however long a recording is."""
+        numbers: deque[int] = deque()  # of each turn's transcript
 
-    def features(self, segment: Segment, measured: Measured | None = None) -> np.ndarray:
-        """Words by `card.columns`: the input, unless it is self-contained. `measured` is the evidence, if at hand."""
-        if self.card.is_self_contained:
+        def turns() -> Iterator[Turn]:
+            for number, (transcript, audio) in enumerate(transcripts):
+                sound = None if self._loaded.card.is_self_contained else audio
+                for turn in _turns_of(transcript, sound, translator, to, self._loaded.card.is_self_contained):
+                    numbers.append(number)
+                    yield turn
+
+        for _, parts in groupby(self.flag_many(turns(), recogniser), key=lambda _: numbers.popleft()):
+            yield Flags.join(parts, translated=bool(to))
+
+    def features(self, segment: Segment) -> np.ndarray:
+        """The input of a model that is not self-contained: words by its `card.columns`."""
+        model = self._loaded if self.card.is_self_contained else self.model
+        if model.card.is_self_contained:
             raise InputError("a self-contained detector takes words, confidences and times, and makes its own features")
-        if measured is None:
-            measured = evidence.measure_all(self.sources, segment)
-        return evidence.as_features(measured, self.card.columns, len(segment.words))
+        return model.features(self.analyse(segment))
 
-    def prepare(self) -> None:
-        """Load the large models now, rather than at the first speech."""
-        evidence.prepare(self.sources)
+    def prepare(self, recogniser: str | None = None) -> None:
+        """Load the large models now, rather than at the first speech. Name a recogniser to load those for its turns."""
+        evidence.prepare((self._choose(recogniser) if recogniser else self.model).sources, self._steps)
 
-    def anticipate(self, turn: Turn) -> None:
-        """Start on the evidence for a turn that is still being made. See `Pipeline.previewed_by`."""
-        for segment in turn.segments[:1]:
-            evidence.anticipate(self.suited_to(turn.recogniser).sources, segment)
+    # The stages of `flag`, for a caller that runs them between the pipeline's.
 
-    def flag_segments(
-        self, segments: Sequence[Segment], measured: Sequence[Measured] = (), ones_are_real: bool = True
+    def analyse(self, segment: Segment) -> Analysis:
+        return Analysis(segment, self._steps)
+
+    def start(self, analysis: Analysis, recogniser: str) -> None:
+        """Begin the slow evidence on other threads. The segment may still lack its translation, or its words too."""
+        evidence.start(self._choose(recogniser).sources, analysis)
+
+    def flag_analysed(self, turn: Turn, analyses: Sequence[Analysis], glossary: Iterable[str] = ()) -> Flags:
+        """As `flag`, given the analysis of each segment."""
+        [flags] = self._flag_turns([turn], [analyses], has_confidences(turn.words))
+        return self.with_alternatives(turn.words, flags, glossary)
+
+    def with_alternatives(self, words: Sequence[Word], flags: Flags, glossary: Iterable[str] = ()) -> Flags:
+        return self.load_search().fill_in(words, flags, glossary) if flags.spans and flags.is_english else flags
+
+    def load_search(self) -> "AlternativeSearch":
+        """The search for alternatives, which otherwise loads at the first flagged span."""
+        return self._search.get()
+
+    def _choose(self, recogniser: str | None, has_more_than_words: bool = True) -> Model:
+        model, fitted_for = self._loaded, self._loaded.card.recogniser
+        if fitted_for not in (None, recogniser):
+            if model.is_shipped:
+                if recogniser and recogniser not in FITTED_FOR:
+                    _warn(f"no shipped detector was fitted for {recogniser}, so the general one judges its words")
+                general = "general-full" if has_more_than_words else "general"
+                model = self._shipped[FITTED_FOR.get(recogniser or "", general)].get()
+            elif recogniser:
+                _warn(f"the detector was fitted for {fitted_for}, not {recogniser}, so it is only a guide")
+        self.model = model
+        return model
+
+    def _flag_turns(
+        self, turns: Sequence[Turn], analyses: Sequence[Sequence[Analysis]], trust_unit_confidence: bool
     ) -> list[Flags]:
-        """By this very detector. Each segment has words."""
-        believed = [without_placeholders(segment, ones_are_real) for segment in segments]
-        scored = zip(segments, self._score(believed, measured), strict=True)
-        return [verdict(segment, scores, self.threshold) for segment, scores in scored]
-
-    def _flag_turns(self, turns: Sequence[Turn], ones_are_real: bool) -> list[Flags]:
-        judges = [self.suited_to(turn.recogniser, _has_more_than_words(turn)) for turn in turns]
-        spoken = [[segment for segment in turn.segments if segment.words] for turn in turns]
-        shares: dict[Detector, list[Segment]] = {judge: [] for judge in judges}
-        for judge, segments in zip(judges, spoken, strict=True):
-            shares[judge] += segments
-        verdicts = {judge: iter(judge.flag_segments(share, (), ones_are_real)) for judge, share in shares.items()}
+        """Each model scores all its segments at once."""
+        models = [self._choose(turn.recogniser, _has_more_than_words(turn)) for turn in turns]
+        spoken = [[analysis for analysis in own if analysis.words] for own in analyses]
+        shares: dict[Model, list[Analysis]] = {model: [] for model in models}
+        for model, own in zip(models, spoken, strict=True):
+            shares[model] += own
+        results = {model: iter(model.flag(share, trust_unit_confidence)) for model, share in shares.items()}
         return [
-            Flags.join(list(islice(verdicts[judge], len(segments))), translated=turn.to is not None)
-            for turn, judge, segments in zip(turns, judges, spoken, strict=True)
+            Flags.join(list(islice(results[model], len(own))) or [model.no_flags()], translated=turn.to is not None)
+            for turn, model, own in zip(turns, models, spoken, strict=True)
         ]
 
-    def _score(self, segments: Sequence[Segment], measured: Sequence[Measured]) -> list[Scores]:
-        if not segments:
-            return []
-        if self.card.is_self_contained:
-            inputs = transcript_inputs([word for segment in segments for word in segment.words])
-        else:
-            rows = map(self.features, segments, measured) if measured else map(self.features, segments)
-            inputs = {"features": np.vstack(list(rows))}
-        return self._session.score_in_windows(inputs, [len(segment.words) for segment in segments])
+
+def _load_search() -> "AlternativeSearch":
+    from detectors.alternatives import AlternativeSearch  # numba is slow to import
+
+    return AlternativeSearch()
 
 
-@lru_cache(maxsize=8)
-def _shipped(name: str, false_alarms: float | None) -> Detector:
-    return Detector.load(name, false_alarms=false_alarms)
+def _turns_of(
+    transcript: Transcript, audio: "Audio | None", translator: "Translator | None", to: str | None, any_length: bool
+) -> Iterable[Turn]:
+    """`any_length` says that the model can take the words whole. Sound and translation are slow to import."""
+    if not transcript.words or (any_length and not to):
+        return [transcript.as_turn()]
+    from cslt.audio.excerpts import segments_of
+    from cslt.translators.segments import translate_stream
+
+    segments = segments_of(transcript, audio)
+    segments = translate_stream(translator, segments, to) if translator and to else segments
+    return (Turn((segment,), to=to) for segment in segments)
 
 
 def _warn(message: str) -> None:
@@ -171,7 +228,7 @@ def _work_in(turn: Turn) -> int:
     return sum(WORDS_AT_ONCE if segment.clip else len(segment.words) for segment in turn.segments) + 1
 
 
-def _as_turn(heard: Heard, recogniser: str | None) -> Turn:
+def _as_turn(heard: Utterance, recogniser: str | None) -> Turn:
     def as_word(word: Word | str | Mapping[str, Any]) -> Word:
         if isinstance(word, Word):
             return word
@@ -179,6 +236,7 @@ def _as_turn(heard: Heard, recogniser: str | None) -> Turn:
             return Word(word.strip())
         return Word(word["word"].strip(), word.get("start"), word.get("end"), word.get("confidence"))
 
-    if isinstance(heard, Turn):
-        return Turn(heard.segments, recogniser, heard.to) if recogniser else heard
+    if isinstance(heard, Turn | Transcript):
+        turn = heard if isinstance(heard, Turn) else heard.as_turn()
+        return replace(turn, recogniser=recogniser) if recogniser else turn
     return Turn((Segment(tuple(map(as_word, heard.split() if isinstance(heard, str) else heard))),), recogniser)

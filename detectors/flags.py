@@ -1,10 +1,17 @@
-"""A detector's verdict on a turn."""
+"""A detector's result for a turn, and how it follows from the graph's probabilities."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from itertools import groupby
+from math import prod
+from typing import Any, NamedTuple
 
-from cslt.values import Seconds
+import numpy as np
+
+from cslt.values import Seconds, Segment, Translation
+
+NOT_ENGLISH = 0.9  # the least `p_error` of a word heard in another language
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +34,12 @@ class FlaggedTargetWord:
     sources: tuple[int, ...] = ()  # positions in `words`
 
 
+class Alternative(NamedTuple):
+    text: str
+    probability: float
+    has_term: bool  # from the glossary
+
+
 @dataclass(frozen=True, slots=True)
 class Span:
     """Flagged words in a row, from `first` to `last` inclusive, and the chance that any of them is wrong."""
@@ -36,6 +49,7 @@ class Span:
     text: str
     p_error: float
     alternatives: tuple[str, ...] = ()
+    scored: tuple[Alternative, ...] = field(default=(), compare=False, repr=False)  # the same, with their chances
 
     @property
     def positions(self) -> range:
@@ -50,6 +64,8 @@ class Flags:
     target_words: tuple[FlaggedTargetWord, ...] | None = None
     p_error: float = 0.0
     is_english: bool = True
+    model: str | None = field(default=None, compare=False)  # that made them: a shipped one's name, or a file's
+    threshold: float | None = field(default=None, compare=False)  # the `p_error` over which it flagged a word
 
     @property
     def text(self) -> str:
@@ -61,7 +77,7 @@ class Flags:
 
     @classmethod
     def join(cls, parts: Iterable["Flags"], translated: bool) -> "Flags":
-        """One verdict for stretches of speech that follow each other."""
+        """The flags of stretches of speech that follow each other, as one. They come from the same model."""
         if len(parts := list(parts)) == 1 and (parts[0].target_words is not None) == translated:
             return parts[0]
         words: list[FlaggedWord] = []
@@ -74,9 +90,9 @@ class Flags:
             targets += (replace(t, sources=tuple(i + len(words) for i in t.sources)) for t in part.target_words or ())
             words += part.words
             p_error, is_english = either(p_error, part.p_error), is_english and part.is_english
-        return cls(
-            tuple(words), tuple(p_missing), tuple(spans), tuple(targets) if translated else None, p_error, is_english
-        )
+        joined = tuple(words), tuple(p_missing), tuple(spans), tuple(targets) if translated else None
+        first = parts[0] if parts else cls()
+        return cls(*joined, p_error, is_english, first.model, first.threshold)
 
     def to_record(self) -> dict[str, Any]:
         """As `--json` writes it, but for the `id`."""
@@ -122,9 +138,62 @@ class Flags:
         return record
 
 
+def flags_of(
+    segment: Segment, scores: Mapping[str, np.ndarray], target_doubts: np.ndarray | None, model: str, threshold: float
+) -> Flags:
+    """`scores` are the graph's outputs, and `target_doubts` the translator's own chances of error, if known."""
+    p_error: list[float] = scores["p_error"].tolist()
+    if not segment.is_english:
+        p_error = [max(p, NOT_ENGLISH) for p in p_error]
+    limit = threshold if segment.is_english else 0
+    p_any = float(scores["p_utterance_error"])
+    if any(word.is_confirmed for word in segment.words):
+        p_error = [0 if word.is_confirmed else p for word, p in zip(segment.words, p_error, strict=True)]
+        p_any = reduce(either, p_error, min(p_any, reduce(either, scores["p_missing"].tolist())))
+    words = [
+        FlaggedWord(word.text, word.start, word.end, word.confidence, p, p > limit)
+        for word, p in zip(segment.words, p_error, strict=True)
+    ]
+    highest = max(p_error)
+    spans = tuple(find_spans(words, scores["p_error_after_correct"])) if highest > limit else ()
+    return Flags(
+        tuple(words),
+        tuple(scores["p_missing"].tolist()),
+        spans,
+        tuple(_flag_targets(segment.translation, words, target_doubts)) if segment.translation else None,
+        max(p_any, highest, *(span.p_error for span in spans)),
+        segment.is_english,
+        model,
+        threshold,
+    )
+
+
+def find_spans(words: Sequence[FlaggedWord], p_after_correct: np.ndarray) -> Iterator[Span]:
+    for is_flagged, run in groupby(range(len(words)), key=[word.flagged for word in words].__getitem__):
+        if is_flagged:
+            positions = list(run)
+            first, last = positions[0], positions[-1]
+            own = words[first : last + 1]
+            p_errors = [word.p_error for word in own]
+            p_any = 1 - (1 - p_errors[0]) * prod(1 - p for p in p_after_correct[first + 1 : last + 1].tolist())
+            yield Span(first, last, " ".join(word.text for word in own), max(p_any, *p_errors))
+
+
 def either(one: float, other: float) -> float:
     """The chance of at least one of two independent events."""
     return one + other - one * other
+
+
+def _flag_targets(
+    translation: Translation, words: Sequence[FlaggedWord], doubts: np.ndarray | None
+) -> Iterator[FlaggedTargetWord]:
+    """A flag means misheard. `p_error` also counts the translator's own doubt, where that is known."""
+    for index, target in enumerate(translation.words):
+        sources = [words[position] for position in target.sources]
+        p_error = max((source.p_error for source in sources), default=None)
+        if doubts is not None:
+            p_error = either(p_error or 0, float(doubts[index]))
+        yield FlaggedTargetWord(target.text, p_error, any(source.flagged for source in sources), target.sources)
 
 
 def _rounded(p: float) -> float:

@@ -4,24 +4,22 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
-from pathlib import Path
+from typing import Any
 
 import numpy as np
-import onnxruntime
 
-from cslt import Segment, Word
-from cslt._internal.onnx_runtime import open_runtime
+from cslt._internal.model_file import open_runtime
+from cslt.values import Segment, Word
 
-SHIPPED = Path(__file__).parent / "weights"
 BATCH = 2048  # words, with their padding
-WINDOW, OVERLAP = 20_000, 200  # words; the graph needs 3 kB for each, and nothing reaches across so many
+WINDOW, OVERLAP = 20_000, 200  # words; the graph needs 3 kB a word, and no word affects one 200 away
 
 Scores = dict[str, np.ndarray]  # of one utterance, by the name of the graph's output
 
 
 @dataclass(frozen=True)
 class Session:
-    runtime: onnxruntime.InferenceSession
+    runtime: Any  # onnxruntime's session
 
     @property
     def metadata(self) -> dict[str, str]:
@@ -94,9 +92,12 @@ def has_confidences(words: Iterable[Word]) -> bool:
     return any(word.confidence is not None and 0 < word.confidence < 1 for word in words)
 
 
-def without_placeholders(segment: Segment, ones_are_real: bool) -> Segment:
-    """All ones are real where the same recogniser has shown that it can doubt. All zeros never are."""
+def without_placeholders(segment: Segment, trust_unit_confidence: bool) -> Segment:
+    """A recogniser that has no confidences often writes 0 or 1 for every word. Those become missing.
+
+    With `trust_unit_confidence`, all ones are kept: the same recogniser has given other values elsewhere.
+    """
     given = {word.confidence for word in segment.words} - {None}
-    if not given or given - {0, 1} or (ones_are_real and 1 in given):
+    if not given or given - {0, 1} or (trust_unit_confidence and 1 in given):
         return segment
     return replace(segment, words=tuple(replace(word, confidence=None) for word in segment.words))

@@ -10,7 +10,7 @@ import numpy as np
 
 from cslt._internal.model_file import ModelFile
 from cslt.formats.textgrid import Interval, Point, textgrid
-from cslt.phonetics.forced_alignment import AlignedWord, align_words
+from cslt.phonetics.forced_alignment import AlignedWord, Aligner
 from cslt.values import Clip, Seconds
 from prosody.features import EXTENDED, boundary_features
 
@@ -44,7 +44,7 @@ def log_odds(stumps: list[Stump], features: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Boundary:
-    """It follows the word at `after`, and lasts from that word's end to the next one's start."""
+    """The gap from the end of the word at position `after` to the start of the next."""
 
     after: int
     start: Seconds
@@ -54,7 +54,12 @@ class Boundary:
 
 def find_boundaries(clip: Clip, words: Sequence[str]) -> list[Boundary]:
     """Between the words that are pronounced; none if the words cannot be aligned with the sound."""
-    aligned = {position: word for position, word in enumerate(align_words(clip, tuple(words)) or ()) if word}
+    return boundaries_between(clip, Aligner().align(clip, words) or ())
+
+
+def boundaries_between(clip: Clip, words: Sequence[AlignedWord]) -> list[Boundary]:
+    """As `find_boundaries`, for words that are already aligned."""
+    aligned = {position: word for position, word in enumerate(words) if word}
     if len(aligned) < 2:
         return []
     features = boundary_features(clip, list(aligned.values()))
@@ -87,7 +92,7 @@ class BoundaryModel:
         return asdict(self)
 
     def log_odds(self, features: np.ndarray) -> np.ndarray:
-        """That each boundary, a row of `EXTENDED`, is a true one."""
+        """The log odds that each boundary, a row of `EXTENDED`, is a true one."""
         return log_odds(self.stumps, features[:, [EXTENDED.index(name) for name in self.features]])
 
     def posteriors(self, boundaries: Sequence[Boundary]) -> np.ndarray:
@@ -96,15 +101,20 @@ class BoundaryModel:
 
 
 def annotate(speech: Iterable[tuple[Clip, list[str]]], duration: Seconds, model: BoundaryModel) -> str:
-    """`speech` is each clip with its words. Raises ValueError if none can be aligned; any other is left blank."""
+    """A TextGrid of the words, phones and boundary posteriors of each clip with its words.
+
+    A clip that cannot be aligned is left blank. Raises ValueError if none can.
+    """
     words: list[Interval] = []
     phones: list[Interval] = []
     posteriors: list[Point] = []
+    aligner = Aligner()
     for clip, texts in speech:
-        for text, word in zip(texts, align_words(clip, tuple(texts)) or (), strict=False):
+        aligned = aligner.align(clip, texts) or []
+        for text, word in zip(texts, aligned, strict=False):
             words += [Interval(word[0].start, word[-1].end, text)] if word else []
             phones += (Interval(phone.start, phone.end, phone.name) for phone in word)
-        boundaries = find_boundaries(clip, texts)
+        boundaries = boundaries_between(clip, aligned)
         for boundary, posterior in zip(boundaries, model.posteriors(boundaries), strict=True):
             posteriors.append(Point(round((boundary.start + boundary.end) / 2, 3), f"{posterior:.3f}"))
     if not words:

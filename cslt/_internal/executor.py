@@ -1,82 +1,96 @@
-"""Share the machine's cores among streams of work."""
+"""Share cores among streams of work. Nothing here outlives the call or the object that uses it."""
 
+import ctypes
 import os
 import signal
+import weakref
 from collections import deque
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
-from functools import cache, lru_cache, partial, wraps
+from dataclasses import dataclass
 from itertools import islice
-from multiprocessing import parent_process
+from multiprocessing import get_context, parent_process
 from queue import Queue
 from threading import Lock, Thread
-from typing import Any, TypeVar
+from typing import Any, Generic, Literal, Self, TypeVar
 
 from cslt.errors import InputError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-# A decoding step is so short that threads mostly wait for each other: workers side by side do more.
-THREADS_PER_WORKER = min(max(CORES // 2, 1), 4)
-WORKERS = min(CORES // THREADS_PER_WORKER, 8)
-PROCESSES = min(CORES, 8)  # for work on one thread
+MOST_WORKERS, MOST_THREADS_PER_WORKER = 8, 4
 
 
-def keep_blas_to_one_thread() -> None:
-    """For a command, before NumPy is imported. After each small product, its threads would spin on the other cores."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+@dataclass(frozen=True)
+class Cores:
+    """A number of cores, divided among workers. A decoding step is too short to share among many threads."""
+
+    count: int
+
+    @classmethod
+    def of(cls, threads: int | None = None) -> Self:
+        """By default, all that this process may use."""
+        if threads is None:
+            return cls(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+        if not isinstance(threads, int) or threads < 1:
+            raise InputError(f"threads should be a whole number of 1 or more, not {threads!r}")
+        return cls(threads)
+
+    @property
+    def threads_per_worker(self) -> int:
+        return min(max(self.count // 2, 1), MOST_THREADS_PER_WORKER)
+
+    @property
+    def workers(self) -> int:
+        return min(self.count // self.threads_per_worker, MOST_WORKERS)
+
+    @property
+    def processes(self) -> int:
+        """For work that has only one thread."""
+        return min(self.count, MOST_WORKERS)
 
 
-def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], workers: int = WORKERS) -> Iterator[Result]:
-    """`map` on threads, reading only a few items ahead so that memory stays flat."""
-    return _in_order(ThreadPoolExecutor(workers), function, items, ahead=2 * workers)
+class ProcessLocal(Generic[Result]):
+    """A value that is made at its first use, and again in a forked child, which inherits none of its threads."""
+
+    def __init__(self, make: Callable[[], Result]) -> None:
+        self._make = make
+        self._locks: dict[int, Lock] = {}
+        self._values: dict[int, Result] = {}
+
+    def get(self) -> Result:
+        with self._locks.setdefault(pid := os.getpid(), Lock()):
+            if pid not in self._values:
+                self._values[pid] = self._make()
+                weakref.finalize(self, _leak_if_inherited, self._values[pid], pid)
+        return self._values[pid]
 
 
-def worker_map(function: Callable[[Item], Result], items: Iterable[Item], workers: int) -> Iterator[Result]:
-    """As `ordered_map`, on processes that are each given the function once.
+def parallel_map(
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    workers: int,
+    pool: Literal["thread", "fork", "spawn"] = "thread",
+) -> Iterator[Result]:
+    """`map` in order, reading only a few items ahead so that memory stays flat. One worker is the caller itself.
 
-    The first item is done here: a small job then starts no process, and forked ones share what it loaded.
+    Processes are for work that holds the GIL, and each is given the function once. With "fork", the first item is
+    done here: a small job then starts no process, and the workers share the tables that it loaded.
     """
     remaining = iter(items)
-    yield from map(function, islice(remaining, 1 if workers > 1 else None))
-    if workers > 1:
-        pool = ProcessPoolExecutor(workers, initializer=_take_on, initargs=(function,))
+    if workers == 1:
+        yield from map(function, remaining)
+    elif pool == "thread":
+        yield from _in_order(ThreadPoolExecutor(workers), function, remaining, ahead=2 * workers)
+    else:
+        yield from map(function, islice(remaining, int(pool == "fork")))
+        context = get_context("spawn" if pool == "spawn" else None)  # the platform knows whether it can fork
+        processes = ProcessPoolExecutor(workers, context, _start_worker, (function,))
         try:
-            yield from _in_order(pool, _work, remaining, ahead=4 * workers)
+            yield from _in_order(processes, _work, remaining, ahead=4 * workers)
         except BrokenExecutor as error:
             raise InputError("a worker process was killed, perhaps for lack of memory") from error
-
-
-def process_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterable[Result]:
-    """`map` on processes, for long work that holds the interpreter's lock.
-
-    Unlike `worker_map`'s, they start afresh, since a fork would not bring along the threads of a loaded model.
-    """
-    from joblib import Parallel, delayed  # comes with the training extra
-
-    results: Iterable[Result] = Parallel(WORKERS, return_as="generator")(map(delayed(function), items))
-    return results
-
-
-def shared(latest: int) -> Callable[[Callable[..., Result]], Callable[..., Result]]:
-    """As `lru_cache`, but a thread that wants what another is working out waits for it."""
-
-    def decorate(function: Callable[..., Result]) -> Callable[..., Result]:
-        slot_for = lru_cache(latest)(lambda *arguments: (Lock(), cache(partial(function, *arguments))))
-        finding = Lock()
-
-        @wraps(function)
-        def call(*arguments: Hashable) -> Result:
-            with finding:
-                working, result = slot_for(*arguments)
-            with working:
-                return result()
-
-        return call
-
-    return decorate
 
 
 def read_ahead(items: Iterable[Item], most: int) -> Iterator[Item]:
@@ -126,11 +140,17 @@ def _in_order(
         pool.shutdown(cancel_futures=True)
 
 
-_job: list[Callable[[Any], Any]] = []  # in a worker process
+def _leak_if_inherited(value: object, pid: int) -> None:
+    """In a forked child, its destructor would wait for ever for the parent's threads."""
+    if os.getpid() != pid:
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(value))
 
 
-def _take_on(function: Callable[[Any], Any]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent winds the pool up
+_job: list[Callable[[Any], Any]] = []  # filled only in a worker process
+
+
+def _start_worker(function: Callable[[Any], Any]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent shuts the pool down
     Thread(target=_end_with_parent, daemon=True).start()
     _job.append(function)
 
@@ -143,3 +163,19 @@ def _end_with_parent() -> None:
 
 def _work(item: Any) -> Any:
     return _job[0](item)
+
+
+class Plugin:
+    """A user's own function, or their object's method. Calls take turns, since it may not be thread-safe."""
+
+    def __init__(self, component: object, method: str) -> None:
+        function = getattr(component, method, component)
+        if not callable(function):
+            raise TypeError(f"{component!r} is not a function, and has no {method} method")
+        self._function: Callable[[Any], Any] = function
+        self._lock = Lock()
+        self.name = str(getattr(component, "name", None) or getattr(component, "__name__", type(component).__name__))
+
+    def call(self, argument: object) -> Any:
+        with self._lock:
+            return self._function(argument)

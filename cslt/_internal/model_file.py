@@ -75,3 +75,16 @@ def verify(data: bytes, version: object, known: int) -> None:
 def _metadata(data: bytes) -> dict[str, str]:
     """safetensors gives it only from a path, which could change between two reads."""
     return dict(json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")]).get("__metadata__", {}))
+
+
+def open_runtime(model: bytes, threads: int = 1) -> Any:
+    """An onnxruntime session. It is opened from bytes, so that a model cannot name other files to read."""
+    import onnxruntime  # slow to import, and most models here are not ONNX
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 4
+    try:
+        return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # onnxruntime's exceptions have no base class of their own
+        raise InputError("not an ONNX model, or a damaged one, or one for a newer cslt") from error

@@ -1,4 +1,4 @@
-"""One translator is continued on four kinds of text, for the same number of updates each."""
+"""The robustness experiment: one translator is trained further on four kinds of text, for equal updates."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -13,7 +13,7 @@ from cslt._internal.writing import atomic_file
 from cslt.app.translator_scoring import TestSet
 from cslt.training.recipes import DataFolders, Recipe, Settings
 from cslt.training.translator import StartSettings, TextSettings, TranslatorSettings, fingerprint, train_translator
-from cslt.translators.neural import NeuralTranslator
+from cslt.translators import Translator, load_translator
 from simulators.noise.lines import HIGHEST_RATE, in_spoken_style
 from simulators.simulator import Simulator
 
@@ -50,11 +50,11 @@ class Experiment:
     def tests(self) -> dict[str, TestSet]:
         return {name: self._read(test.tables, test.speak) for name, test in self._settings.tests.items()}
 
-    def translators(self) -> Iterator[tuple[str, NeuralTranslator]]:
+    def translators(self) -> Iterator[tuple[str, Translator]]:
         self._folder.mkdir(parents=True, exist_ok=True)
         start = StartSettings(checkpoint=str(self._trained("base", self._base) / "checkpoint.pt"))
         for arm, copy in self.copies().items():
-            yield arm, NeuralTranslator(self._continued(start, arm, copy), self._base.to)
+            yield arm, load_translator(self._continued(start, arm, copy), self._base.to)
 
     def copies(self) -> dict[str, Copy | None]:
         """What each arm adds to the clean text."""

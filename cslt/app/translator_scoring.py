@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain, combinations, cycle, product
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 from zlib import crc32
 
 from sacrebleu import BLEU, CHRF
@@ -15,9 +15,8 @@ from cslt import InputError, Pipeline
 from cslt._internal.cache import cached_map
 from cslt.audio.augmentation import degrade
 from cslt.audio.reading import read_samples
-from cslt.formats.pairs import HYPOTHESIS, REFERENCE
-from cslt.formats.tables import read_columns, read_header
-from cslt.translators.neural import NeuralTranslator
+from cslt.formats.tables import HYPOTHESIS, REFERENCE, read_columns, read_header
+from cslt.translators import Translator
 from cslt.translators.segments import translate_texts
 from cslt.values import SAMPLE_RATE, Samples
 from simulators.edits import Sentence
@@ -48,6 +47,15 @@ class TestSet:
         heard = recognise_aloud(test.clean) if speak else test.recognised
         return replace(test, recognised=list(map(in_spoken_style, heard)) if heard and spoken else heard)
 
+    def compare(self, name: str, translators: Mapping[str, Translator]) -> dict[str, dict[str, Any]]:
+        """The translators' scores on the clean text and on any recognised text, each under a title."""
+        size = {"sentences": len(self.clean)}
+        results = {f"{name}, clean": size | _scores(translators, self.clean, self.references)._asdict()}
+        if self.recognised:
+            scores = _scores(translators, self.recognised, self.references)._asdict()
+            results[f"{name}, recognised"] = size | {"wer": self.word_error_rate()} | scores
+        return results
+
     def word_error_rate(self) -> float | None:
         if self.recognised is None:
             return None
@@ -64,7 +72,7 @@ class Scores(NamedTuple):
     signatures: dict[str, str]
 
 
-def compare(translators: Mapping[str, NeuralTranslator], sources: Sequence[str], references: Sequence[str]) -> Scores:
+def _scores(translators: Mapping[str, Translator], sources: Sequence[str], references: Sequence[str]) -> Scores:
     outputs = {name: translate_texts(translator, sources) for name, translator in translators.items()}
     result = Scores({}, {}, {})
     for label, metric in {"BLEU": BLEU(references=[references]), "chrF": CHRF(references=[references])}.items():
@@ -90,10 +98,10 @@ class Utterance(NamedTuple):
 
 
 def recognise_aloud(sentences: Sequence[str]) -> list[str]:
-    """Voices and conditions take turns. The results are kept."""
+    """Synthetic voices say the sentences in noise, and Whisper recognises them. The results are kept."""
     turns = cycle(product(VOICES, CONDITIONS))
     utterances = [Utterance(text, *turn) for text, turn in zip(sentences, turns, strict=False)]
-    return cached_map(f"speaking to {RECOGNISER}", utterances, tuple, _recognise)
+    return cached_map(f"speaking to {RECOGNISER}", utterances, tuple, _recognise, made_by=__name__)
 
 
 def _recognise(utterances: list[Utterance]) -> Iterator[str]:

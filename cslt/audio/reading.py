@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from itertools import chain, groupby, islice
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import av
 import numpy as np
@@ -19,6 +19,8 @@ RATES = range(1_000, 768_001)
 MOST_CHANNELS = 64
 MOST_GLITCHES = 10  # packets, of about 25 ms each
 WITHOUT_READING_AHEAD = {"probesize": "32", "max_probe_packets": "1", "ignore_length": "1"}
+# Before version 19, PyAV refuses a file whose tags are not UTF-8.
+ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.partition(".")[0]) < 19 else {}
 RUN_UP = 2  # seconds decoded before an excerpt, for the codec to settle
 
 
@@ -32,7 +34,7 @@ def read_blocks(audio: Audio, live_block: int | None = None) -> Iterator[Samples
     """
     if isinstance(audio, np.ndarray):
         raise InputError("samples need their rate: pass (samples, rate)")
-    name = "the samples" if isinstance(audio, tuple) else name_of(audio.file if isinstance(audio, Excerpt) else audio)
+    name = name_of(audio)
     try:
         if isinstance(audio, tuple):
             yield from _resample(_array_frames(*audio))
@@ -60,8 +62,11 @@ def duration_of(audio: Path | Excerpt) -> Seconds | None:
     return None
 
 
-def name_of(file: File) -> str:
-    return os.fspath(file) if isinstance(file, str | os.PathLike) else str(getattr(file, "name", "the open file"))
+def name_of(audio: Audio) -> str:
+    file = audio.file if isinstance(audio, Excerpt) else audio
+    if isinstance(file, str | os.PathLike):
+        return os.fspath(file)
+    return "the samples" if isinstance(file, tuple) else str(getattr(file, "name", "the open file"))
 
 
 @contextmanager
@@ -72,7 +77,7 @@ def _opened(file: File, is_live: bool = False) -> Iterator[av.container.InputCon
     options = {"protocol_whitelist": "none"} | (WITHOUT_READING_AHEAD if is_live else {})
     with (
         open(file, "rb") if isinstance(file, str | os.PathLike) else nullcontext(file) as opened,
-        av.open(opened, "r", options=options, metadata_errors="ignore") as container,
+        av.open(opened, "r", options=options, **ANY_TAGS) as container,
     ):
         yield container
 

@@ -14,6 +14,7 @@ from huggingface_hub.utils.tqdm import tqdm
 from safetensors import SafetensorError
 
 from cslt._internal.executor import read_ahead
+from cslt._internal.progress import STYLE
 from cslt._internal.writing import atomic_folder
 from cslt.checkpoints import wav2vec2
 from cslt.checkpoints.architectures import ARCHITECTURES, Spec, quantise
@@ -87,7 +88,7 @@ def fetch(name: str, patterns: Sequence[str]) -> Path:
         """As our other bars, and with the model's name."""
 
         def __init__(self, *arguments: Any, **options: Any) -> None:
-            super().__init__(*arguments, **options | {"postfix": name, "disable": None, "leave": False})  # type: ignore[no-untyped-call]
+            super().__init__(*arguments, **options | STYLE | {"postfix": name})  # type: ignore[no-untyped-call]
 
     download = partial(snapshot_download, allow_patterns=list(patterns), tqdm_class=Bar)
     try:

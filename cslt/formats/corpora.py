@@ -28,8 +28,7 @@ class Recording:
     def file(self) -> Path:
         return Path(str(self.audio.file)) if isinstance(self.audio, Excerpt) else self.audio
 
-    def anywhere(self) -> "Recording":
-        """With an absolute path."""
+    def with_absolute_path(self) -> "Recording":
         if isinstance(self.audio, Excerpt):
             return replace(self, audio=replace(self.audio, file=self.file.absolute()))
         return replace(self, audio=self.audio.absolute())

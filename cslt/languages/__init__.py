@@ -1,1 +1,1 @@
-"""What differs by language: where sentences end, and how numbers are said. For now, English."""
+"""What differs by language."""

@@ -9,9 +9,7 @@ from threading import Lock
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from pocketsphinx import Decoder
 
-from cslt._internal.executor import WORKERS, shared
 from cslt._internal.model_file import ModelFile
 from cslt.phonetics.decoder import FRAMES_PER_SECOND, NO_WORDS, add_words, decode, new_decoder
 from cslt.phonetics.lexicon import PHONES, without_variant
@@ -33,56 +31,53 @@ class Phone(NamedTuple):
 
 AlignedWord: TypeAlias = tuple[Phone, ...]  # empty for a word with nothing to pronounce
 
-_one_at_a_time = Lock()
 
+class Aligner:
+    def __init__(self) -> None:
+        # Wide beams, since the words may be wrong; the two best Gaussians are enough, and a quarter faster.
+        self._decoder = new_decoder(**NO_WORDS, bestpath=False, beam=1e-80, wbeam=1e-60, pbeam=1e-80, topn=2)
+        self._lock = Lock()
 
-@shared(latest=WORKERS + 1)  # several sources of evidence ask
-def align_words(clip: Clip, words: tuple[str, ...]) -> tuple[AlignedWord, ...] | None:
-    """Each word's phones, or None if the words cannot be made to fit the sound, or it is too long."""
-    spoken = [spoken_words(word) for word in words]
-    with _one_at_a_time:
-        parts = _align(clip, [part for word in spoken for part in word])
-    if parts is None:
-        return None
-    remaining = iter(parts)
-    return tuple(tuple(phone for part in islice(remaining, len(word)) for phone in part) for word in spoken)
+    def align(self, clip: Clip, words: Sequence[str]) -> list[AlignedWord] | None:
+        """Each word's phones, or None if the words cannot be made to fit the sound, or it is too long."""
+        spoken = [spoken_words(word) for word in words]
+        with self._lock:
+            parts = self._align(clip, [part for word in spoken for part in word])
+        if parts is None:
+            return None
+        remaining = iter(parts)
+        return [tuple(phone for part in islice(remaining, len(word)) for phone in part) for word in spoken]
 
+    def _align(self, clip: Clip, words: list[str]) -> list[list[Phone]] | None:
+        if not words or not 0 < clip.end - clip.start <= LONGEST_CLIP:
+            return None
+        add_words(self._decoder, {word: pronunciations(word) for word in words})
+        try:
+            self._decoder.set_align_text(" ".join(words))
+            decode(self._decoder, clip.samples)
+            self._decoder.set_alignment()  # the first pass places words, and a second their phones
+            decode(self._decoder, clip.samples)
+        except RuntimeError:
+            return None
 
-def _align(clip: Clip, words: list[str]) -> list[list[Phone]] | None:
-    if not words or not 0 < clip.end - clip.start <= LONGEST_CLIP:
-        return None
-    decoder = _decoder()
-    add_words(decoder, {word: pronunciations(word) for word in words})
-    try:
-        decoder.set_align_text(" ".join(words))
-        decode(decoder, clip.samples)
-        decoder.set_alignment()  # the first pass places words, and a second their phones
-        decode(decoder, clip.samples)
-    except RuntimeError:
-        return None
+        def time(frame: int) -> Seconds:
+            return round(clip.start + frame / FRAMES_PER_SECOND, 3)
 
-    def time(frame: int) -> Seconds:
-        return round(clip.start + frame / FRAMES_PER_SECOND, 3)
-
-    found = [
-        (
-            word.name,
-            [Phone(p.name, time(p.start), time(p.start + p.duration), p.score / max(p.duration, 1)) for p in word],
-        )
-        for word in decoder.get_alignment()
-        if word.name[0] not in "<["  # silence and noise
-    ]
-    return [phones for _, phones in found] if [without_variant(name) for name, _ in found] == words else None
-
-
-@cache
-def _decoder() -> Decoder:
-    # Wide beams, since the words may be wrong; the two best Gaussians are enough, and a quarter faster.
-    return new_decoder(**NO_WORDS, bestpath=False, beam=1e-80, wbeam=1e-60, pbeam=1e-80, topn=2)
+        found = [
+            (
+                word.name,
+                [Phone(p.name, time(p.start), time(p.start + p.duration), p.score / max(p.duration, 1)) for p in word],
+            )
+            for word in self._decoder.get_alignment()
+            if word.name[0] not in "<["  # silence and noise
+        ]
+        return [phones for _, phones in found] if [without_variant(name) for name, _ in found] == words else None
 
 
 @dataclass(frozen=True)
 class PhoneNorms:
+    """How long each phone usually lasts and how well it usually fits, from force-aligned references."""
+
     mean: np.ndarray  # phones by (log duration, acoustic score)
     deviation: np.ndarray
 

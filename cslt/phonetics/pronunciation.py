@@ -13,7 +13,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from cslt._internal.model_file import ModelFile
-from cslt.languages.numbers import say_numbers
+from cslt.languages.english import say_numbers
 from cslt.phonetics.lexicon import Pronunciation, lexicon
 from cslt.text.tokens import tokenise
 

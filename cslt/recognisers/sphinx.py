@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
@@ -11,22 +12,27 @@ from pocketsphinx import Lattice
 
 from cslt.phonetics.decoder import FRAMES_PER_SECOND, PRUNED, decode, new_decoder
 from cslt.phonetics.lexicon import without_variant
-from cslt.values import Rival, Samples, Seconds, Word
+from cslt.recognisers import Recogniser, RecognitionOptions, segment_of
+from cslt.values import Clip, Rival, Samples, Seconds, Segment, Word
 
 WEAKEST_RIVAL = 0.01
 
 NEGLIGIBLE = 1e-4
 
 
-class Sphinx:
-    """With its own trigram, or with the words and probabilities of an ARPA file."""
+class Sphinx(Recogniser):
+    """With its own trigram, or with an ARPA file's words and probabilities. It always runs on one CPU core."""
 
-    name = "sphinx"
-
-    def __init__(self, language_model: Path | None = None) -> None:
+    def __init__(self, name: str, *_: object, language_model: Path | None = None) -> None:
+        self.name, self._lock = name, Lock()
         self._decoder = new_decoder(**PRUNED, **({"lm": str(language_model)} if language_model else {}))
 
-    def recognise(self, samples: Samples) -> list[Word]:
+    def recognise_batch(self, clips: Sequence[Clip], options: RecognitionOptions) -> list[Segment]:
+        self.require_english(options)
+        with self._lock:
+            return [segment_of(self._recognise(clip.samples), clip, options.language) for clip in clips]
+
+    def _recognise(self, samples: Samples) -> list[Word]:
         decode(self._decoder, samples)
         best = [
             Arc(

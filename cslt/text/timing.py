@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from cslt.languages.sentences import ENDING, sentences
+from cslt.languages.english import ENDING, sentences
 from cslt.values import Seconds, Word
 
 Times: TypeAlias = list[tuple[Seconds, Seconds]]  # each word's start and end

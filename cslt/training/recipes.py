@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from cslt.errors import InputError
 
-SHIPPED = Path(__file__).parent.parent / "configs"
+SHIPPED = Path(__file__).parents[2] / "configs"
 
 
 class Settings(BaseModel):

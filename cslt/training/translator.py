@@ -13,11 +13,10 @@ from typing import Self
 from pydantic import Field, PositiveInt, model_validator
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
-from cslt._internal.cache import cache_folder
+from cslt._internal.cache import cache_folder, code_fingerprint
 from cslt._internal.writing import atomic_folder
 from cslt.errors import InputError
-from cslt.formats.pairs import read_line_pairs
-from cslt.formats.tables import read_columns
+from cslt.formats.tables import read_columns, read_line_pairs
 from cslt.training.fairseq_environment import as_flags, find_python, run
 from cslt.training.recipes import DataFolders, Settings
 
@@ -174,10 +173,11 @@ def _start_files(start: StartSettings, to: str, data: DataFolders) -> list[Path]
 
 
 def fingerprint(settings: TranslatorSettings, data: DataFolders) -> str:
-    """Of the files' contents, wherever they lie."""
+    """Of the settings, the training code and the files' contents, wherever the files lie."""
     names = (name for text in settings.train for name in (text.table, text.source, text.target) if name)
     every = [text.every for text in settings.train]
-    digest = sha256(f"{settings.model_dump_json(exclude={'train', 'start'})} {every}".encode())
+    code = code_fingerprint(__name__, "cslt.training.fairseq_steps")
+    digest = sha256(f"{settings.model_dump_json(exclude={'train', 'start'})} {every} {code}".encode())
     for path in [*map(data.find, names), *(_start_files(settings.start, settings.to, data) if settings.start else ())]:
         with path.open("rb") as file:
             digest.update(file_digest(file, "sha256").digest())

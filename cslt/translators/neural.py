@@ -13,9 +13,11 @@ from langcodes import closest_supported_match, tag_is_valid
 from sentencepiece import SentencePieceProcessor
 from tokenizers import Tokenizer
 
+from cslt._internal.executor import Cores
 from cslt.checkpoints import check_device, load_model, model_folder, read_vocabulary
 from cslt.errors import InputError
 from cslt.text.tokens import longest_repeat
+from cslt.translators import Translator
 from cslt.values import Device, TargetWord
 
 T5_LANGUAGES = {"de": "German", "fr": "French", "ro": "Romanian"}
@@ -33,6 +35,8 @@ SHARE_OF_STRONGEST = 0.5  # the attention that makes a word a source, against th
 
 @dataclass(frozen=True)
 class Subwords:
+    """A model's tokeniser: it cuts a word into subwords, and joins subwords again."""
+
     split: Callable[[str], list[str]]
     join: Callable[[list[str]], str]
 
@@ -61,7 +65,10 @@ class Prompt(NamedTuple):
 
 
 def prompt_for(to: str, vocabulary: Collection[str], subwords: Subwords) -> Prompt:
-    """Raises LookupError if the model chooses among languages and `to` is not one of them."""
+    """Each family of models is told the language in its own way, and its vocabulary shows the family.
+
+    Raises LookupError if the model chooses among languages and `to` is not one of them.
+    """
     if "<extra_id_0>" in vocabulary:
         task = f"translate English to {T5_LANGUAGES[to]}:"
         return Prompt([piece for word in task.split() for piece in subwords.split(word)], [])
@@ -78,26 +85,23 @@ def _tag(language: str, pattern: re.Pattern[str], vocabulary: Collection[str]) -
     return tags[closest_supported_match(language, list(filter(tag_is_valid, tags)), max_distance=9) or language]
 
 
-class NeuralTranslator:
-    def __init__(self, model: str | Path, to: str, device: Device = "cpu") -> None:
-        self.name = str(model)
-        folder = model_folder(model)
-        self._model = load_model(ctranslate2.Translator, folder, self.name, device)
+class NeuralTranslator(Translator):
+    def __init__(self, name: str, to: str, device: Device, cores: Cores) -> None:
+        self.name, self.workers = name, cores.workers
+        folder = model_folder(name)
+        self._model = load_model(ctranslate2.Translator, folder, name, device, cores)
         self._subwords = load_subwords(folder)
         vocabulary = set(read_vocabulary(folder, "source"))
         try:
             self._prompt = prompt_for(to, vocabulary, self._subwords)
         except LookupError:
-            raise InputError(f"{model}: this model does not translate into {to!r}") from None
+            raise InputError(f"{name}: this model does not translate into {to!r}") from None
         # Models from Marian and fairseq add the end of the source themselves; those from OpenNMT want none.
         adds_its_own = json.loads((folder / "config.json").read_bytes()).get("add_source_eos")
         self._ending = [] if adds_its_own or "<blank>" in vocabulary else ["</s>"]
-        check_device(device, lambda: self.translate("Yes."))
+        check_device(device, lambda: self.translate_batch(["Yes."]))
 
-    def translate(self, sentence: str) -> list[TargetWord]:
-        return self.translate_batch([sentence])[0]
-
-    def translate_batch(self, sentences: Sequence[str]) -> list[list[TargetWord]]:
+    def translate_batch(self, sentences: Sequence[str], text_only: bool = False) -> list[list[TargetWord]]:
         pieces = [[self._subwords.split(word) for word in sentence.split()] for sentence in sentences]
         sources = [
             [*self._prompt.source, *(piece for word in words for piece in word), *self._ending] for words in pieces
@@ -107,14 +111,16 @@ class NeuralTranslator:
             for source, result in zip(sources, self._search(sources), strict=True)
         ]
         targets = [result.hypotheses[0] for result in results]
-        scores = self._model.score_batch(sources, targets, max_batch_size=BATCH_TOKENS, batch_type="tokens")
+        if text_only:
+            return [[TargetWord(text) for text, _ in self._split(target)] for target in targets]
+        scores = self._model.get().score_batch(sources, targets, max_batch_size=BATCH_TOKENS, batch_type="tokens")
         return [
             self._words(words, result, np.exp(score.log_probs))
             for words, result, score in zip(pieces, results, scores, strict=True)
         ]
 
     def _search(self, sources: list[list[str]], **options: int) -> list[Any]:
-        results: list[Any] = self._model.translate_batch(
+        results: list[Any] = self._model.get().translate_batch(
             sources,
             [self._prompt.target] * len(sources) if self._prompt.target else None,
             beam_size=BEAM,
@@ -131,23 +137,21 @@ class NeuralTranslator:
     def _words(self, source_words: list[list[str]], result: Any, probabilities: np.ndarray) -> list[TargetWord]:
         owners = np.repeat(range(len(source_words)), [len(word) for word in source_words]).astype(int)
         attention = np.array(result.attention[0])[:, len(self._prompt.source) :][:, : len(owners)]
-        tokens = result.hypotheses[0]
         words = []
-        for positions in self._group(tokens):
+        for text, positions in self._split(result.hypotheses[0]):
             weights = np.bincount(owners, attention[positions].sum(axis=0))
             sources = np.flatnonzero(weights >= SHARE_OF_STRONGEST * weights.max(initial=0))
-            for text in self._subwords.join([tokens[position] for position in positions]).split():
-                words.append(TargetWord(text, tuple(sources.tolist()), tuple(probabilities[positions].tolist())))
+            words.append(TargetWord(text, tuple(sources.tolist()), tuple(probabilities[positions].tolist())))
         return words
 
-    def _group(self, tokens: list[str]) -> list[list[int]]:
-        """The positions of each word's tokens: a token opens a word if it puts a space after the one before."""
+    def _split(self, tokens: list[str]) -> list[tuple[str, list[int]]]:
+        """Each word, with its tokens' positions. A token opens a word if it puts a space after the one before."""
         groups: list[list[int]] = []
         for position in range(len(self._prompt.target), len(tokens)):
             if not groups or " " in self._subwords.join(["a", tokens[position]]):
                 groups.append([])
             groups[-1].append(position)
-        return groups
+        return [(text, own) for own in groups for text in self._subwords.join([tokens[i] for i in own]).split()]
 
 
 def _longest_target(source: list[str]) -> int:

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
-from cslt._internal.executor import batched, ordered_map
+from cslt._internal.executor import batched, parallel_map
 from cslt.errors import InputError
-from cslt.languages.sentences import sentences
-from cslt.translators import BatchTranslator
-from cslt.values import Segment, TargetWord, Translation, Word
+from cslt.languages.english import sentences
+from cslt.translators import Translator
+from cslt.values import Segment, TargetWord, Translation, text_of
 
 WORDS_AT_ONCE = 300
 
 
-def translate_segments(translator: BatchTranslator, segments: Sequence[Segment], to: str) -> list[Segment]:
+def translate_segments(translator: Translator, segments: Sequence[Segment], to: str) -> list[Segment]:
+    """As one batch."""
     places: list[tuple[int, list[int]]] = []
     sources: list[str] = []
     for index, segment in enumerate(segments):
@@ -21,28 +23,33 @@ def translate_segments(translator: BatchTranslator, segments: Sequence[Segment],
         for sentence in sentences(words):
             places.append((index, [position for position in sentence for _ in words[position].split()]))
             sources.append(" ".join(words[sentence.start : sentence.stop]))
-
     targets: list[list[TargetWord]] = [[] for _ in segments]
-    for (index, owners), translation in zip(places, translator.translate_batch(sources), strict=True):
-        targets[index] += (_placed(word, owners, translator.name) for word in translation)
+    pairs: list[list[tuple[str, str]]] = [[] for _ in segments]
+    for (index, owners), source, target in zip(places, sources, translator.translate_batch(sources), strict=True):
+        targets[index] += (_placed(word, owners, translator.name) for word in target)
+        pairs[index].append((source, text_of(target)))
     return [
-        replace(segment, translation=Translation(tuple(words), translator.name, to))
-        for segment, words in zip(segments, targets, strict=True)
+        replace(segment, translation=Translation(tuple(words), translator.name, to, tuple(by_sentence)))
+        for segment, words, by_sentence in zip(segments, targets, pairs, strict=True)
     ]
 
 
-def translate_texts(translator: BatchTranslator, texts: Sequence[str]) -> list[str]:
-    """As the loop would, with the batches on every core."""
-    segments = [Segment(tuple(map(Word, text.split()))) for text in texts]
-    return [
-        " ".join(word.text for word in segment.translation.words) if segment.translation else ""
-        for segment in translated(segments, translator, "")
-    ]
-
-
-def translated(segments: Iterable[Segment], translator: BatchTranslator, to: str) -> Iterator[Segment]:
+def translate_stream(translator: Translator, segments: Iterable[Segment], to: str) -> Iterator[Segment]:
+    """Any number of segments, in batches on every worker."""
     batches = batched(segments, lambda segment: len(segment.words), WORDS_AT_ONCE)
-    return chain.from_iterable(ordered_map(lambda batch: translate_segments(translator, batch, to), batches))
+    results = parallel_map(lambda batch: translate_segments(translator, batch, to), batches, translator.workers)
+    return chain.from_iterable(results)
+
+
+def translate_texts(translator: Translator, texts: Sequence[str], known: Iterable[tuple[str, str]] = ()) -> list[str]:
+    """Only the text. Each sentence is translated once, and not at all if `known` pairs it with its translation."""
+    split = [[" ".join(words[s.start : s.stop]) for s in sentences(words)] for words in map(str.split, texts)]
+    translations = dict(known)
+    new = [sentence for sentence in dict.fromkeys(chain(*split)) if sentence not in translations]
+    batches = batched(new, lambda sentence: len(sentence.split()), WORDS_AT_ONCE)
+    results = parallel_map(partial(translator.translate_batch, text_only=True), batches, translator.workers)
+    translations |= zip(new, map(text_of, chain.from_iterable(results)), strict=True)
+    return [" ".join(filter(None, map(translations.get, own))) for own in split]
 
 
 def _placed(word: TargetWord, owners: list[int], translator: str) -> TargetWord:

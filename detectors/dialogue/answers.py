@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from cslt import Segment, Turn, Word
-from cslt.languages.sentences import opens_sentence
+from cslt.languages.english import opens_sentence
 from cslt.phonetics.lexicon import lexicon
 from cslt.phonetics.phones import distances, phones_of, phonetic_costs
 from cslt.text.tokens import PUNCTUATION, tokenise, without_punctuation
@@ -48,7 +48,10 @@ def spliced_segments(turn: Turn, part: range, answer: Sequence[Word]) -> list[Se
 
 
 def part_answered(words: Sequence[Word], part: range, needed: range, answer: Sequence[Word]) -> range:
-    """People often answer with only the wrong words. Those beside the `needed` ones stay, if it lacks their sound."""
+    """The words that the answer replaces: the `needed` ones, and those beside them whose sound it has too.
+
+    People often answer with only the wrong words.
+    """
     ways = [
         range(start, stop)
         for start in range(part.start, needed.start + 1)
@@ -60,7 +63,7 @@ def part_answered(words: Sequence[Word], part: range, needed: range, answer: Seq
 
 
 def typed(text: str) -> list[Word]:
-    """As it stands, unless it is letters between hyphens."""
+    """Typed text as confirmed words. Letters between hyphens spell a name."""
     name = as_name(text) if "-" in text else None
     return [Word(word, is_confirmed=True) for word in (name or text).split()]
 

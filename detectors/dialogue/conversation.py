@@ -1,19 +1,22 @@
 """Hear a turn, ask about what is doubtful, and take the answer."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from functools import partial
+from itertools import chain, repeat
+from typing import IO, TYPE_CHECKING
 
 from cslt import InputError, Segment, Turn, Word
 from cslt.glossary import Glossary
 from cslt.phonetics.lexicon import zipf
 from cslt.text.tokens import tokenise, without_punctuation
-from cslt.translators.segments import translate_segments, translate_texts
-from cslt.values import text_of
+from cslt.translators.segments import translate_texts
+from cslt.values import Clip, text_of
 from detectors.detector import Detector
 from detectors.dialogue.answers import as_name, part_answered, said_again, spliced_segments, typed
 from detectors.dialogue.outcome import Outcome, Question
-from detectors.dialogue.questions import WORTH_ASKING, choose_question
+from detectors.dialogue.questions import choose_question, default_worth_asking
+from detectors.evidence.analysis import Analysis
 
 if TYPE_CHECKING:
     from cslt import Pipeline
@@ -35,22 +38,29 @@ class Conversation:
     """
 
     def __init__(
-        self, pipeline: "Pipeline", detector: Detector, glossary: Iterable[str] = (), worth_asking: float = WORTH_ASKING
+        self, pipeline: "Pipeline", detector: Detector, glossary: Iterable[str] = (), worth_asking: float | None = None
     ) -> None:
-        self.pipeline = pipeline.previewed_by(detector.anticipate)
-        self.detector, self._worth_asking = detector, worth_asking
+        self.pipeline, self.detector = pipeline, detector
+        self._worth_asking = default_worth_asking() if worth_asking is None else worth_asking
         self.glossary = Glossary.of(glossary)
         self.reply: Reply | None = None  # the latest
+        self._analyses: Sequence[Analysis] = ()  # of its segments
 
     def hear(self, audio: "Audio") -> Reply:
-        return self.consider(self.pipeline.translate(audio))
+        return self._reply_to(chain.from_iterable(self._analyse_many([audio])))
+
+    def stream_many(self, recordings: Iterable["Audio"]) -> Iterator[Iterator[Reply]]:
+        """As `Pipeline.stream_many`, with a reply for each stretch of speech."""
+        for analyses in self._analyse_many(recordings):
+            yield (self._reply_to([analysis]) for analysis in analyses if analysis.words)
+
+    def follow(self, stream: IO[bytes]) -> Iterator[Reply]:
+        """As `Pipeline.follow`, with a reply for each turn."""
+        return (self._reply_to(self._analyse(clips, overlap=True)) for clips in self.pipeline.live_clips(stream))
 
     def consider(self, turn: Turn) -> Reply:
         """As `hear`, for a turn that the pipeline has already made."""
-        flags = self.detector.flag(turn, glossary=self.glossary)
-        question = choose_question(turn.words, flags, self._translate, self.glossary, self._worth_asking)
-        self.reply = Reply(flags, question, turn=turn)
-        return self.reply
+        return self._reply(turn, list(map(self.detector.analyse, turn.segments)))
 
     def answer(self, text: str | None = None, *, choice: int | None = None, audio: "Audio | None" = None) -> Reply:
         """Answer the question with typed text, with a position in its `choices`, or with new speech."""
@@ -87,7 +97,7 @@ class Conversation:
         part = range(question.first, question.last + 1)
         answer = typed(text or "") if audio is None else self._heard_for(turn, part, audio)
         if audio is not None and not answer:
-            return self.consider(turn)
+            return self._revise(turn, turn.segments)
         if question.doubted:
             part = part_answered(turn.words, part, range(question.doubted[0], question.doubted[1] + 1), answer)
         self._remember(answer)
@@ -106,12 +116,48 @@ class Conversation:
         ]
         self.glossary = Glossary([*self.glossary, *terms]) if terms else self.glossary
 
-    def _revise(self, turn: Turn, segments: Sequence[Segment]) -> Reply:
-        translator, to = self.pipeline.translator, self.pipeline.to
-        if translator and to:
-            again = iter(translate_segments(translator, [each for each in segments if not each.translation], to))
-            segments = [each if each.translation else next(again) for each in segments]
-        return self.consider(replace(turn, segments=tuple(segments), to=to))
+    def _analyse_many(self, recordings: Iterable["Audio"]) -> Iterator[Iterator[Analysis]]:
+        is_first = chain([True], repeat(False))  # past the first clip, the pipeline keeps every core busy
+        return self.pipeline.map_clips(lambda clips: self._analyse(clips, overlap=next(is_first)), recordings)
 
-    def _translate(self, texts: Sequence[str]) -> list[str]:
-        return translate_texts(self.pipeline.translator, texts) if self.pipeline.translator else list(texts)
+    def _analyse(self, clips: Sequence[Clip], overlap: bool) -> list[Analysis]:
+        """Run the pipeline's stages. With `overlap`, the detector works on each one's result during the next."""
+
+        def advance(segments: Sequence[Segment]) -> None:
+            analyses[:] = map(Analysis.revised, analyses, segments)
+            for analysis in analyses if overlap else ():
+                self.detector.start(analysis, self.pipeline.recogniser.name)
+
+        analyses = [self.detector.analyse(Segment((), clip=clip)) for clip in clips]
+        advance([analysis.segment for analysis in analyses])
+        advance(recognised := self.pipeline.recognise(clips))
+        advance(self.pipeline.translate_segments(recognised))
+        return analyses
+
+    def _revise(self, turn: Turn, segments: Sequence[Segment]) -> Reply:
+        """What was computed for the latest turn is kept wherever it still holds."""
+        segments = self.pipeline.translate_segments(segments)
+        is_latest = self.reply and self.reply.turn is turn and len(segments) == len(self._analyses)
+        analyses = (
+            map(Analysis.revised, self._analyses, segments) if is_latest else map(self.detector.analyse, segments)
+        )
+        return self._reply(replace(turn, segments=tuple(segments), to=self.pipeline.to), list(analyses))
+
+    def _reply_to(self, analyses: Iterable[Analysis]) -> Reply:
+        spoken = [analysis for analysis in analyses if analysis.words]
+        return self._reply(self.pipeline.turn_of(analysis.segment for analysis in spoken), spoken)
+
+    def _reply(self, turn: Turn, analyses: Sequence[Analysis]) -> Reply:
+        flags = self.detector.flag_analysed(turn, analyses, self.glossary)
+        translate, search = partial(self._translate, turn), self.detector.load_search
+        question = choose_question(turn.words, flags, translate, self.glossary, self._worth_asking, search)
+        self.reply, self._analyses = Reply(flags, question, turn=turn), analyses
+        return self.reply
+
+    def _translate(self, turn: Turn, texts: Sequence[str]) -> list[str]:
+        """The turn's own sentences are not translated again."""
+        if not (translator := self.pipeline.translator):
+            return list(texts)
+        done = (segment.translation for segment in turn.segments if segment.translation)
+        ours = (each for each in done if (each.translator, each.language) == (translator.name, self.pipeline.to))
+        return translate_texts(translator, texts, known=(pair for each in ours for pair in each.sentences))

@@ -38,7 +38,7 @@ class Outcome:
 
     @staticmethod
     def join(parts: Iterable["Outcome"]) -> "Outcome":
-        """For translated stretches of speech that follow each other. The weightiest question stands."""
+        """Join translated stretches of speech that follow each other, keeping the question of most worth."""
         flags, questions, before = [], [], 0
         for part in parts:
             if (asked := part.question) and asked.first is not None and asked.last is not None:

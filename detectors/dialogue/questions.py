@@ -7,18 +7,18 @@ from typing import NamedTuple, TypeAlias
 from rapidfuzz.distance import Indel
 
 from cslt import Word
+from cslt._internal.model_file import ModelFile
 from cslt.glossary import Glossary
-from cslt.languages.sentences import sentences
+from cslt.languages.english import sentences
 from cslt.text.tokens import plain, tokenise, without_punctuation
 from cslt.values import text_of
-from detectors.alternatives import alternatives
+from detectors.alternatives import KIND, WEIGHTS, AlternativeSearch
 from detectors.dialogue.answers import is_like_a_name, spliced
 from detectors.dialogue.outcome import SAY_IT_AGAIN, SAY_IT_IN_ENGLISH, Question
 from detectors.flags import Flags, Span
 
 LONGEST = 4  # words asked about
 WORTH_INCLUDING = 0.03  # the `p_error` of a neighbour
-WORTH_ASKING = 11.0  # letters of the translation; a fifth of the turns in Common Voice train reach it
 MOST_WEIGHED = 4  # spans, since each costs a translation
 WORTH_OFFERING = 0.3  # the chance that one of the alternatives is right
 CONTEXT = 3  # words quoted, to show where
@@ -28,13 +28,24 @@ Translate: TypeAlias = Callable[[Sequence[str]], list[str]]
 
 
 class Doubt(NamedTuple):
-    worth: float
+    worth: float  # the letters of the translation that an answer is expected to change
     positions: range
 
 
+def default_worth_asking() -> float:
+    """The letters of the translation that an answer must be expected to change."""
+    return float(ModelFile.read(WEIGHTS, KIND).facts["worth_asking"])
+
+
 def choose_question(
-    words: Sequence[Word], flags: Flags, translate: Translate, glossary: Glossary, worth_asking: float = WORTH_ASKING
+    words: Sequence[Word],
+    flags: Flags,
+    translate: Translate,
+    glossary: Glossary,
+    worth_asking: float,
+    load_search: Callable[[], AlternativeSearch],
 ) -> Question | None:
+    """The spans must have their alternatives. The search is needed only to ask about other words than a span's."""
     if not words:
         return SAY_IT_AGAIN
     if not flags.is_english and flags.spans:
@@ -42,17 +53,17 @@ def choose_question(
     doubt = greatest_doubt(words, flags, translate, glossary)
     if not doubt or doubt.worth < worth_asking:
         return None
-    return replace(_phrased(words, flags, doubt.positions, glossary), worth=doubt.worth)
+    return replace(_phrased(words, flags, doubt.positions, glossary, load_search), worth=doubt.worth)
 
 
 def greatest_doubt(words: Sequence[Word], flags: Flags, translate: Translate, glossary: Glossary) -> Doubt | None:
-    """By the chance of error times the change that the likeliest alternative makes to the translation."""
+    """The span with the highest chance of error times the change that its best alternative makes to the translation."""
     open_spans = (span for span in flags.spans if span.text not in glossary and not _is_about_an_article(span))
     spans = sorted(open_spans, key=lambda span: -span.p_error * len(span.text))[:MOST_WEIGHED]
     if not spans:
         return None
     pairs = [_as_heard_and_otherwise(words, span) for span in spans]
-    texts = list({text: None for pair in pairs for text in pair})
+    texts = [text for pair in pairs for text in pair]
     translations = dict(zip(texts, translate(texts), strict=True))
     return max(
         (
@@ -67,7 +78,7 @@ def greatest_doubt(words: Sequence[Word], flags: Flags, translate: Translate, gl
 
 
 def part_to_ask(doubts: Sequence[float], span: range, worth_including: float) -> range:
-    """The few words in and beside the span that hold the most doubt. A confirmed word has none, and is never one."""
+    """The few words in and beside the span with the most doubt. Confirmed words, whose doubt is 0, are left out."""
 
     def parts() -> Iterator[range]:
         for start in range(max(span.start - LONGEST + 1, 0), span.stop):
@@ -106,7 +117,9 @@ def _as_heard_and_otherwise(words: Sequence[Word], span: Span) -> tuple[str, str
     return text_of(heard), text_of(changed)
 
 
-def _phrased(words: Sequence[Word], flags: Flags, part: range, glossary: Glossary) -> Question:
+def _phrased(
+    words: Sequence[Word], flags: Flags, part: range, glossary: Glossary, load_search: Callable[[], AlternativeSearch]
+) -> Question:
     def quote(start: int, stop: int) -> str:
         return without_punctuation(text_of(words[max(start, 0) : stop]))
 
@@ -116,7 +129,9 @@ def _phrased(words: Sequence[Word], flags: Flags, part: range, glossary: Glossar
 
     flagged = [index for index in part if flags.words[index].flagged]
     core = range(flagged[0], flagged[-1] + 1)
-    heard, others = quote(part.start, part.stop), alternatives(words, flags, core, glossary)
+    span = next((span for span in flags.spans if span.positions == core), None)
+    others = span.scored if span else load_search().best(words, flags, core, glossary)
+    heard = quote(part.start, part.stop)
     choices = (*(reading(other.text) for other in others), heard)
     about = part[0], part[-1], choices, (core[0], core[-1])
     is_name = all(is_like_a_name(words, index) for index in part)

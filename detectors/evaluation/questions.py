@@ -1,35 +1,31 @@
 """How much of what recognition errors cost a translation comes back, when a simulated speaker answers questions."""
 
-from collections.abc import Callable, Sequence
-from itertools import groupby
+from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from matplotlib.figure import Figure
 from rapidfuzz.distance import Levenshtein
 from sacrebleu import CHRF
 
-from cslt import InputError, Word
 from cslt.glossary import Glossary
 from cslt.text.alignment import differences, find_errors
 from cslt.text.tokens import plain, run_together, tokenise_transcript, tokenise_words
 from cslt.training.recipes import DataFolders
-from cslt.translators import load_translator
-from cslt.translators.segments import translate_texts
 from cslt.values import text_of
-from detectors import Detector, Flags
-from detectors.alternatives import with_alternatives
+from detectors import Flags
+from detectors.alternatives import AlternativeSearch
 from detectors.dialogue.answers import spliced, typed
-from detectors.dialogue.questions import WORTH_ASKING, Doubt, greatest_doubt, part_to_ask
-from detectors.training.gathering import gather
-from detectors.training.settings import CorpusSettings, DetectorSettings
+from detectors.dialogue.questions import Doubt, Translate, default_worth_asking, greatest_doubt, part_to_ask
+from detectors.model import Model
+from detectors.training.dialogue import FlaggedTurn, flagged_turns
+from detectors.training.settings import CorpusSettings
+from detectors.training.utterances import (
+    TrainingUtterance,
+)
 
 SHARES = np.linspace(0, 0.5, 21)  # of the turns
-
-
-class Said(NamedTuple):
-    reference: str
-    words: tuple[Word, ...]
-    flags: Flags
 
 
 class Recovery(NamedTuple):
@@ -39,32 +35,38 @@ class Recovery(NamedTuple):
     shares: list[float]  # of the turns asked about; the first is what the default threshold gives
     recovered: dict[str, list[float]]  # the share of the lost chrF, for each of those and each way of choosing
 
+    def plot(self, path: Path) -> None:
+        figure = Figure(figsize=(5.5, 3.8), layout="constrained")
+        axes = figure.subplots()
+        for name, curve in self.recovered.items():
+            axes.plot(self.shares[1:], curve[1:], label=f"chosen by {name}")
+        axes.set(
+            xlabel="turns with a question", ylabel="lost chrF that comes back", xlim=(0, SHARES[-1]), ylim=(0, None)
+        )
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter("{x:.0%}")
+        axes.grid(alpha=0.3)
+        axes.legend()
+        figure.savefig(path, dpi=120)
 
-def evaluate_questions(detector: Detector, corpus: CorpusSettings, data: DataFolders) -> Recovery:
-    settings = DetectorSettings.model_validate(detector.card.fitted_on["recipe"])
-    turns = []
-    for take, group in groupby(gather(corpus, settings, data), key=lambda each: each.take):
-        segments, measured = zip(*((each.segment, each.measured) for each in group), strict=True)
-        words = tuple(word for segment in segments for word in segment.words)
-        flags = Flags.join(detector.flag_segments(segments, measured), translated=False)
-        turns.append(Said(take.recording.text or "", words, with_alternatives(words, flags)))
-    if not turns:
-        raise InputError(f"{corpus.manifest}: no words were recognised, so there is nothing to score")
-    translator = load_translator(settings.translator, settings.to)
-    return recovery(turns, lambda texts: translate_texts(translator, texts))
+
+def evaluate_questions(model: Model, corpus: CorpusSettings, data: DataFolders) -> Recovery:
+    (turns, translate), search = flagged_turns(model, corpus, data), AlternativeSearch()
+    return recovery([(turn, search.fill_in(turn.words, flags)) for turn, flags in turns], translate)
 
 
-def recovery(turns: Sequence[Said], translate: Callable[[Sequence[str]], list[str]]) -> Recovery:
-    chrf = CHRF(references=[translate([turn.reference for turn in turns])])
-    as_heard = translate([turn.flags.text for turn in turns])
+def recovery(turns: Sequence[FlaggedTurn], translate: Translate) -> Recovery:
+    chrf = CHRF(references=[translate([turn.reference for turn, _ in turns])])
+    as_heard = translate([flags.text for _, flags in turns])
     before = chrf.corpus_score(as_heard, None).score
-    ours = [greatest_doubt(turn.words, turn.flags, translate, Glossary()) for turn in turns]
-    shares = [float(np.mean([bool(doubt and doubt.worth >= WORTH_ASKING) for doubt in ours])), *SHARES.tolist()]
+    ours = [greatest_doubt(turn.words, flags, translate, Glossary()) for turn, flags in turns]
+    worth_asking = default_worth_asking()
+    shares = [float(np.mean([bool(doubt and doubt.worth >= worth_asking) for doubt in ours])), *SHARES.tolist()]
 
     def recovered(doubts: Sequence[Doubt | None]) -> list[float]:
         order = sorted((-doubt.worth, index, doubt.positions) for index, doubt in enumerate(doubts) if doubt)
         asked = order[: round(max(shares) * len(turns))]
-        answers = translate([answered(turns[index], part) for _, index, part in asked])
+        answers = translate([answered(turns[index][0], part) for _, index, part in asked])
         results = []
         for share in shares:
             changed = {
@@ -74,12 +76,12 @@ def recovery(turns: Sequence[Said], translate: Callable[[Sequence[str]], list[st
             results.append((after - before) / max(100 - before, 1e-9))
         return results
 
-    curves = {"cslt": recovered(ours), "confidence": recovered(list(map(_least_confident, turns)))}
-    offered = [is_offered for turn in turns for is_offered in _offers(turn)]
+    curves = {"cslt": recovered(ours), "confidence": recovered([_least_confident(turn) for turn, _ in turns])}
+    offered = [is_offered for turn in turns for is_offered in _offers(*turn)]
     return Recovery(len(turns), before, sum(offered) / max(len(offered), 1), shares, curves)
 
 
-def answered(turn: Said, part: range) -> str:
+def answered(turn: TrainingUtterance, part: range) -> str:
     """The turn, once the speaker has corrected this part and nothing else."""
     texts = [word.text for word in turn.words]
     wrong, dropped = find_errors(turn.reference, texts)
@@ -96,19 +98,19 @@ def answered(turn: Said, part: range) -> str:
     return text_of(spliced(turn.words, part, typed(" ".join(written[start:stop]))))
 
 
-def _least_confident(turn: Said) -> Doubt:
+def _least_confident(turn: TrainingUtterance) -> Doubt:
     """The baseline asks about as many words as it may, around the one that the recogniser is least sure of."""
     doubts = [1.000001 - (1 if word.confidence is None else word.confidence) for word in turn.words]
     worst = int(np.argmax(doubts))
     return Doubt(doubts[worst], part_to_ask(doubts, range(worst, worst + 1), worth_including=0))
 
 
-def _offers(turn: Said) -> list[bool]:
-    """For each real error that a span touches. Where words were only added, the right reading lacks them."""
+def _offers(turn: TrainingUtterance, flags: Flags) -> list[bool]:
+    """For each real error that a span touches, whether an alternative has the right words, or lacks added ones."""
     said, (heard, owners) = tokenise_transcript(turn.reference), tokenise_words(word.text for word in turn.words)
     offers = []
     for in_said, in_heard in differences(said, heard):
-        if spans := [s for s in turn.flags.spans if any(s.first <= owners[place] <= s.last for place in in_heard)]:
+        if spans := [s for s in flags.spans if any(s.first <= owners[place] <= s.last for place in in_heard)]:
             right, wrong = (
                 f" {' '.join(side[i] for i in part)} " for side, part in ((said, in_said), (heard, in_heard))
             )

@@ -16,7 +16,7 @@ SOFTENING = 0.002  # keeps the log odds of 0 and 1 finite
 
 Columns = dict[str, Tensor]
 
-PRIOR_SIGHTINGS = 3.0  # of a pair, for which its word's own error rate counts
+PRIOR_COUNT = 3.0  # a pair's error rate is smoothed towards its word's, with this weight
 OF_NEIGHBOURS = (
     *("confidence", "confidence_over_usual", "duration", "duration_over_usual", "pause_before", "pause_after"),
     *("zipf", "said", "error_rate", "error_rate_before", "error_rate_after", "is_repeated", "triple_said"),
@@ -108,11 +108,11 @@ def _of_grams(graph: TranscriptBatch, tables: Tables, word: Columns) -> Columns:
     for index, side in enumerate(("before", "after")):
         said, heard, *errors, english = graph.split(graph.Gather(pairs, index, axis=2), 5)
         by_chance = graph.Mul(graph.Exp(graph.Add(word["said"], said_beside[index])), 1 / tables.words_said)
-        wrong = graph.Add(errors[1 - index], graph.Mul(word["error_rate"], PRIOR_SIGHTINGS))
+        wrong = graph.Add(errors[1 - index], graph.Mul(word["error_rate"], PRIOR_COUNT))
         columns |= {
             f"said_{side}": said,
             f"heard_{side}": heard,
-            f"error_rate_{side}": graph.Div(wrong, graph.Add(heard, PRIOR_SIGHTINGS)),
+            f"error_rate_{side}": graph.Div(wrong, graph.Add(heard, PRIOR_COUNT)),
             f"fit_{side}": graph.Log(graph.Div(graph.Add(said, 0.3), graph.Add(by_chance, 0.3))),
             f"english_{side}": graph.Log(graph.Add(english, 1.0)),
         }

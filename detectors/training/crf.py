@@ -17,8 +17,8 @@ from cslt._internal.onnx_builder import Tensor, at_or_below
 from detectors.graph.batch import Batch, evaluate
 from detectors.graph.crf import LABELS, LinearChain
 from detectors.graph.emissions import BinnedEmissions, Bins, TreeEmissions, Trees
-from detectors.training.labelled import Folds, Labelled
 from detectors.training.settings import BinSettings, TreeSettings
+from detectors.training.utterances import Folds, TrainingUtterance
 
 BIAS = "bias"
 
@@ -34,14 +34,14 @@ class FittedCrf:
     held_out_logits: list[np.ndarray]  # as `Chain.error_logits` gives them
 
 
-def fit_crf(utterances: Sequence[Labelled], folds: Folds, settings: TreeSettings | BinSettings) -> FittedCrf:
+def fit_crf(utterances: Sequence[TrainingUtterance], folds: Folds, settings: TreeSettings | BinSettings) -> FittedCrf:
     if isinstance(settings, BinSettings):
         return _fit_on_bins(utterances, folds, settings)
     return _fit_on_trees(utterances, folds, settings)
 
 
-def _fit_on_trees(utterances: Sequence[Labelled], folds: Folds, settings: TreeSettings) -> FittedCrf:
-    features, wrong = [each.features for each in utterances], [each.wrong for each in utterances]
+def _fit_on_trees(utterances: Sequence[TrainingUtterance], folds: Folds, settings: TreeSettings) -> FittedCrf:
+    features, wrong = [each.features for each in utterances], [each.labels for each in utterances]
     inputs = evaluate(lambda graph, raw: graph.in_context(raw, settings.context), features)
     trees, logits = fit_stacked_trees(inputs, wrong, folds, settings)
 
@@ -55,7 +55,7 @@ def _fit_on_trees(utterances: Sequence[Labelled], folds: Folds, settings: TreeSe
     )
 
 
-def _fit_on_bins(utterances: Sequence[Labelled], folds: Folds, settings: BinSettings) -> FittedCrf:
+def _fit_on_bins(utterances: Sequence[TrainingUtterance], folds: Folds, settings: BinSettings) -> FittedCrf:
     features = [each.features for each in utterances]
     bins = Bins.fit(np.vstack(features), settings.bins, settings.context)
     numbers = evaluate(bins.attributes, features)
@@ -63,7 +63,7 @@ def _fit_on_bins(utterances: Sequence[Labelled], folds: Folds, settings: BinSett
 
     def fit(chosen: Sequence[int]) -> tuple[BinnedEmissions, LinearChain]:
         sequences = (
-            ([list(names[word[word > 0]]) for word in numbers[i].astype(int)], utterances[i].wrong) for i in chosen
+            ([list(names[word[word > 0]]) for word in numbers[i].astype(int)], utterances[i].labels) for i in chosen
         )
         crf = read_weights(train_tagger(sequences, settings.l2, settings.cutoff), bins.size)
         return BinnedEmissions(bins, crf.attributes, crf.bias), LinearChain(crf.transitions)
@@ -141,7 +141,9 @@ def fit_stacked_trees(
         return vars(read_trees(boost(rows, truth, settings)))
 
     choices = [*(fitted for fitted, _ in folds), list(range(len(inputs)))]
-    fits = cached_map("boosting", choices, lambda chosen: (digest.digest(), settings, chosen), partial(map, fit))
+    fits = cached_map(
+        "boosting", choices, lambda chosen: (digest.digest(), settings, chosen), partial(map, fit), made_by=__name__
+    )
     *of_folds, of_all = (Trees(**fields) for fields in fits)
     logits: dict[int, np.ndarray] = {}
     for trees, (_, held_out) in zip(of_folds, folds, strict=True):

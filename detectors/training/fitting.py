@@ -15,19 +15,18 @@ from cslt import InputError
 from cslt._internal.model_file import sealed
 from cslt._internal.onnx_builder import Tensor
 from detectors import metrics
-from detectors.card import Card
 from detectors.graph.batch import Batch, evaluate
 from detectors.graph.crf import Calibration, Scorer, utterance_logit
+from detectors.model import Card
 from detectors.training.crf import fit_crf, fit_stacked_trees
-from detectors.training.labelled import Labelled, speaker_folds
-from detectors.training.settings import BinSettings, TreeSettings
+from detectors.training.settings import FLAGGED_CORRECT_UTTERANCES, BinSettings, TreeSettings
+from detectors.training.utterances import TrainingUtterance, speaker_folds
 
 GAP_TREES = TreeSettings(rounds=60, depth=3, learning_rate=0.12)  # dropped words are few
 FEWEST_ERRORS = 20
 MOST_WRONG = 0.75
 
 QUANTILES = 1001
-FLAGGED_CORRECT_UTTERANCES = 0.15
 
 
 class TooLittleDataError(InputError):
@@ -41,7 +40,10 @@ class Fitted:
 
 
 def fit_scorer(
-    utterances: Sequence[Labelled], copies: Sequence[Labelled], settings: TreeSettings | BinSettings, fold_count: int
+    utterances: Sequence[TrainingUtterance],
+    copies: Sequence[TrainingUtterance],
+    settings: TreeSettings | BinSettings,
+    fold_count: int,
 ) -> Fitted:
     """The `copies`, which lack some evidence, play no part in calibration."""
     everything = [*utterances, *copies]
@@ -49,18 +51,21 @@ def fit_scorer(
     folds = speaker_folds([each.speaker for each in everything], fold_count)
 
     crf = fit_crf(everything, folds, settings)
+    dropped = [np.array(each.dropped) for each in everything]
     gap_inputs = evaluate(Batch.around_gaps, features)
-    gap_trees, gap_logits = fit_stacked_trees(gap_inputs, [each.dropped for each in everything], folds, GAP_TREES)
+    gap_trees, gap_logits = fit_stacked_trees(gap_inputs, dropped, folds, GAP_TREES)
 
     whole = slice(len(utterances))
-    for_words, p_words = _calibrate(crf.held_out_logits[whole], [each.wrong for each in utterances])
-    for_gaps, p_gaps = _calibrate(gap_logits[whole], [each.dropped for each in utterances])
+    for_words, p_words = _calibrate(crf.held_out_logits[whole], [each.labels for each in utterances])
+    for_gaps, p_gaps = _calibrate(gap_logits[whole], dropped[whole])
     for_utterances, _ = _calibrate(_utterance_logits(p_words, p_gaps), [np.array([not u.is_right]) for u in utterances])
     scorer = Scorer(crf.emissions, crf.chain, gap_trees, for_words, for_gaps, for_utterances)
     return Fitted(scorer, [words[:, 0] for words in p_words])
 
 
-def check_enough(misheard: int, correct: int, correct_utterances: int) -> None:
+def check_enough(utterances: Sequence[TrainingUtterance]) -> None:
+    misheard, correct = (sum(each.wrong.count(label) for each in utterances) for label in (True, False))
+    correct_utterances = sum(not any(each.wrong) for each in utterances if each.sets_thresholds)
     if misheard >= FEWEST_ERRORS and misheard > MOST_WRONG * (misheard + correct):
         share = misheard / (misheard + correct)
         raise TooLittleDataError(f"{share:.0%} of the words are wrong: do the references belong to this speech?")
@@ -72,7 +77,7 @@ def check_enough(misheard: int, correct: int, correct_utterances: int) -> None:
 
 
 def _calibrate(logits: Sequence[np.ndarray], labels: Sequence[np.ndarray]) -> tuple[Calibration, list[np.ndarray]]:
-    """Fit on the first column. One imagined case of each outcome keeps the fit finite on small data."""
+    """Fit on the first column. One pseudo-count of each outcome keeps the fit finite on small data."""
     line = LogisticRegression(C=100).fit(np.r_[np.vstack(logits)[:, 0], 0, 0][:, None], np.r_[np.hstack(labels), 0, 1])
     calibration = Calibration(float(line.coef_[0, 0]), float(line.intercept_[0]))
     return calibration, [expit(calibration.slope * each + calibration.intercept) for each in logits]
@@ -89,7 +94,7 @@ def _utterance_logits(p_words: Sequence[np.ndarray], p_gaps: Sequence[np.ndarray
 
 
 def describe(
-    utterances: Sequence[Labelled],
+    utterances: Sequence[TrainingUtterance],
     held_out: Sequence[np.ndarray],
     columns: Sequence[str],
     fitted_on: dict[str, Any],
@@ -97,8 +102,8 @@ def describe(
 ) -> Card:
     """The thresholds and scores come from `held_out`, each utterance's `p_error` by trees that never saw it."""
     scored = [(each, p) for each, p in zip(utterances, held_out, strict=True) if each.sets_thresholds]
-    peaks = [p.max() for each, p in scored if not each.wrong.any()]
-    correct_words = np.hstack([p[~each.wrong] for each, p in scored])
+    peaks = [p.max() for each, p in scored if not any(each.wrong)]
+    correct_words = np.hstack([p[~each.labels] for each, p in scored])
     return Card(
         recogniser=None,
         is_self_contained=False,
@@ -109,7 +114,7 @@ def describe(
             **fitted_on,
             "utterances": len(utterances),
             "words": sum(len(each.wrong) for each in utterances),
-            "misheard": int(sum(each.wrong.sum() for each in utterances)),
+            "misheard": int(sum(each.labels.sum() for each in utterances)),
             "held_out": _scores(utterances, held_out),
         },
     )
@@ -123,18 +128,16 @@ def to_bytes(model: ModelProto, card: Card) -> bytes:
 def default_threshold(peaks: Sequence[float], share: float) -> float:
     """Given the highest `p_error` of each correct utterance, a threshold that at most `share` of new ones pass.
 
-    The sample is finite, so this is the order statistic that keeps the promise nine times in ten.
+    The sample is finite, so the threshold is chosen to keep that bound with 90% confidence.
     """
     allowed = int(binom.ppf(0.1, len(peaks), share))
     return float(np.sort(peaks)[-max(allowed, 1)])
 
 
-def _scores(utterances: Sequence[Labelled], held_out: Sequence[np.ndarray]) -> dict[str, dict[str, float]]:
-    """Beside the recogniser's own confidence, on the words that have one, if it tells any apart."""
-    wrong, doubts = np.hstack([each.wrong for each in utterances]), {"p_error": np.hstack(held_out)}
-    confidence = np.hstack(
-        [np.full(len(u.wrong), np.nan if u.confidence is None else u.confidence) for u in utterances]
-    )
+def _scores(utterances: Sequence[TrainingUtterance], held_out: Sequence[np.ndarray]) -> dict[str, dict[str, float]]:
+    """Where the recogniser's own confidence varies, it is scored too, and both on the words that have one."""
+    wrong, doubts = np.hstack([each.labels for each in utterances]), {"p_error": np.hstack(held_out)}
+    confidence = np.array([word.confidence for each in utterances for word in each.words], float)
     known = ~np.isnan(confidence)
     if len(np.unique(confidence[known])) > 1 and len(np.unique(wrong[known])) > 1:
         wrong, doubts = wrong[known], {"confidence": 1 - confidence[known], "p_error": doubts["p_error"][known]}

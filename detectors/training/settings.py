@@ -7,11 +7,10 @@ from pydantic import AfterValidator, Field, NonNegativeInt, PositiveFloat, Posit
 
 from cslt.audio.augmentation import DEGRADATIONS
 from cslt.formats.tables import read_columns
-from cslt.recognisers.sphinx import Sphinx
 from cslt.training.recipes import DataFolders, Settings
 from detectors.evidence import SOURCES
-from detectors.training.corpus import Take, read_takes
-from detectors.training.fitting import FLAGGED_CORRECT_UTTERANCES
+
+FLAGGED_CORRECT_UTTERANCES = 0.15
 
 
 def _one_of(names: Collection[str]) -> AfterValidator:
@@ -45,9 +44,6 @@ class CorpusSettings(Settings):
     without: tuple[Annotated[str, _one_of(SOURCES)], ...] = ()
     jackknife: JackknifeSettings | None = None
     sets_thresholds: bool = False
-
-    def takes(self, data: DataFolders) -> list[Take]:
-        return read_takes(data.find(self.manifest), self.every, self.degrade)
 
 
 class BoundarySettings(Settings):
@@ -91,6 +87,6 @@ class DetectorSettings(Settings):
 
     @model_validator(mode="after")
     def _jackknife_needs_sphinx(self) -> Self:
-        if self.recogniser != Sphinx.name and any(corpus.jackknife for corpus in self.corpora):
+        if self.recogniser != "sphinx" and any(corpus.jackknife for corpus in self.corpora):
             raise ValueError('jackknife changes the language model, so it needs recogniser = "sphinx"')
         return self

@@ -1,21 +1,34 @@
-"""Train a detector on recordings, with whatever evidence its recipe lists."""
+"""Train a detector on recordings: recognise, label, translate and measure them, keeping what is slow; then fit."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
+from functools import cached_property
+from itertools import chain, groupby
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from cslt._internal.cache import cached_map, code_fingerprint, file_stamp
+from cslt._internal.executor import Cores, parallel_map
+from cslt.errors import InputError
+from cslt.formats.corpora import read_recordings
 from cslt.training.recipes import DataFolders, Recipe
-from detectors.evidence import SOURCES, source_of
+from cslt.translators import load_translator
+from cslt.translators.segments import translate_stream
+from cslt.values import SAMPLE_RATE, Clip, Segment, TargetWord, Translation
+from detectors import evidence
+from detectors.evidence import SOURCES, TEXT, as_features, source_of
+from detectors.evidence.analysis import Analysis, Steps
 from detectors.graph.batch import FeatureBatch
 from detectors.training.fitting import TooLittleDataError, check_enough, describe, fit_scorer, to_bytes
-from detectors.training.gathering import Heard, gather
-from detectors.training.labelled import Labelled
-from detectors.training.settings import DetectorSettings
+from detectors.training.recognition import jackknife, recognise
+from detectors.training.settings import CorpusSettings, DetectorSettings
+from detectors.training.utterances import TrainingRecording, TrainingUtterance
 
 if TYPE_CHECKING:
     from prosody import BoundaryModel
+
+Job = tuple[TrainingUtterance, str]  # and a source to measure for it
 
 
 def build(recipe: Recipe, data: DataFolders) -> bytes:
@@ -23,29 +36,28 @@ def build(recipe: Recipe, data: DataFolders) -> bytes:
 
 
 def train_on_corpora(settings: DetectorSettings, data: DataFolders) -> bytes:
-    return train_on_speech([each for corpus in settings.corpora for each in gather(corpus, settings, data)], settings)
+    return train_on_speech(prepare_corpora(settings.corpora, settings, data), settings)
 
 
-def train_on_speech(heard: Sequence[Heard], settings: DetectorSettings) -> bytes:
+def train_on_speech(utterances: Sequence[TrainingUtterance], settings: DetectorSettings) -> bytes:
     """Evidence that the settings do not list is ignored."""
-    none_is_marked = not any(each.sets_thresholds for each in heard)
-    errors = sum(each.wrong.count(True) for each in heard)
-    right = sum(not any(each.wrong) for each in heard if each.sets_thresholds or none_is_marked)
-    check_enough(errors, sum(each.wrong.count(False) for each in heard), right)
-    if (speakers := len({each.speaker for each in heard})) < settings.folds:
+    if not any(each.sets_thresholds for each in utterances):
+        utterances = [replace(each, sets_thresholds=True) for each in utterances]
+    check_enough(utterances)
+    if (speakers := len({each.speaker for each in utterances})) < settings.folds:
         raise TooLittleDataError(f"too little data: {speakers} speakers, where holding them out needs {settings.folds}")
     boundary_model = None
     if "boundaries" in settings.evidence:
-        from detectors.training.boundaries import stack_boundaries  # loads Praat
+        from detectors.training.phonetic_models import stack_boundaries  # loads Praat
 
-        boundary_model, heard = stack_boundaries(heard, settings)
-    columns = sorted({name for each in heard for name in each.measured if source_of(name) in settings.evidence})
-    utterances = [each.labelled(columns, each.sets_thresholds or none_is_marked) for each in heard]
+        boundary_model, utterances = stack_boundaries(utterances, settings)
+    columns = sorted({name for each in utterances for name in each.evidence if source_of(name) in settings.evidence})
+    utterances = [replace(each, features=as_features(each.evidence, columns, len(each.words))) for each in utterances]
     return train(utterances, columns, settings, boundary_model)
 
 
 def train(
-    utterances: Sequence[Labelled],
+    utterances: Sequence[TrainingUtterance],
     columns: Sequence[str],
     settings: DetectorSettings,
     boundary_model: "BoundaryModel | None" = None,
@@ -53,7 +65,7 @@ def train(
     """A detector's ONNX file."""
     fitted = fit_scorer(utterances, list(_with_evidence_withheld(utterances, columns)), settings.crf, settings.folds)
     if boundary_model:
-        from detectors.graph.boundary_classifier import with_boundary_classifier
+        from detectors.training.phonetic_models import with_boundary_classifier
 
         graph, columns, features = with_boundary_classifier(columns, boundary_model)
     else:
@@ -67,7 +79,9 @@ def train(
     return to_bytes(fitted.scorer.to_onnx(graph, features), card)
 
 
-def _with_evidence_withheld(utterances: Sequence[Labelled], columns: Sequence[str]) -> Iterator[Labelled]:
+def _with_evidence_withheld(
+    utterances: Sequence[TrainingUtterance], columns: Sequence[str]
+) -> Iterator[TrainingUtterance]:
     """A copy of each utterance that lacks some sources, so that the detector learns what to believe without them."""
     random = np.random.default_rng(0)
     sources = list(map(source_of, columns))
@@ -75,7 +89,101 @@ def _with_evidence_withheld(utterances: Sequence[Labelled], columns: Sequence[st
     for utterance in utterances:
         # Half lack some of what the sources need, as other recognisers' words do; half have single sources fail.
         names = needs if random.random() < 0.5 else sources
-        optional = sorted({name for name, need in zip(names, needs, strict=True) if need != "text"})
+        optional = sorted({name for name, need in zip(names, needs, strict=True) if need != TEXT})
         if optional:
             withheld = random.permutation(optional)[: random.integers(1, len(optional) + 1)]
             yield replace(utterance, features=np.where(np.isin(names, withheld), np.nan, utterance.features))
+
+
+def read_corpus(corpus: CorpusSettings, data: DataFolders) -> list[TrainingRecording]:
+    """With several degradations, each recording gets the next of them in turn."""
+    recordings = list(read_recordings(manifest := data.find(corpus.manifest)))[:: corpus.every]
+    if untranscribed := [recording.id for recording in recordings if recording.text is None]:
+        raise InputError(f'{manifest}: {untranscribed[0]} has no "text" to compare with')
+    kinds: Sequence[str | None] = corpus.degrade or [None]
+    return [
+        TrainingRecording(each.id, each.audio, each.text, each.speaker, kinds[index % len(kinds)])
+        for index, each in enumerate(recordings)
+    ]
+
+
+def prepare_corpora(
+    corpora: Sequence[CorpusSettings], settings: DetectorSettings, data: DataFolders
+) -> list[TrainingUtterance]:
+    """Labelled utterances, with the evidence that the settings list."""
+    return [each for corpus in corpora for each in _prepare(corpus, settings, data)]
+
+
+def cached_translations(segments: Sequence[Segment], translator: str, to: str) -> list[Segment]:
+    def compute(missing: list[Segment]) -> Iterator[object]:
+        for segment in translate_stream(load_translator(translator, to), missing, to):
+            assert segment.translation
+            yield list(map(astuple, segment.translation.words))
+
+    job, model = f"translating to {to} with {translator}", file_stamp(translator)
+    saved = cached_map(job, segments, lambda each: (model, _texts(each)), compute, made_by="cslt.translators.segments")
+    return [
+        replace(segment, translation=Translation(tuple(TargetWord(*word) for word in words), translator, to))
+        for segment, words in zip(segments, saved, strict=True)
+    ]
+
+
+def _prepare(corpus: CorpusSettings, settings: DetectorSettings, data: DataFolders) -> list[TrainingUtterance]:
+    recordings = read_corpus(corpus, data)
+    sources = [source for source in settings.evidence if source not in corpus.without]
+    if corpus.jackknife:
+        background = [text for each in corpus.jackknife.background for text in each.read(data)]
+        utterances = jackknife(recordings, corpus.jackknife.folds, background)
+    else:
+        utterances = recognise(recordings, corpus.recogniser or settings.recogniser)
+    if "translation" in sources:
+        segments = cached_translations([each.segment for each in utterances], settings.translator, settings.to)
+        utterances = [replace(each, segment=segment) for each, segment in zip(utterances, segments, strict=True)]
+    return [replace(each, sets_thresholds=corpus.sets_thresholds) for each in _with_evidence(utterances, sources)]
+
+
+def _with_evidence(utterances: Sequence[TrainingUtterance], sources: Sequence[str]) -> Iterator[TrainingUtterance]:
+    slow = [source for source in sources if SOURCES[source].is_slow]
+    quick, steps = [source for source in sources if source not in slow], Steps(Cores(1))
+    jobs = [(utterance, source) for utterance in utterances for source in slow]
+    saved = iter(cached_map("measuring", jobs, _key, _measure_on_every_core, made_by=TrainingRecording.__module__))
+    for utterance in utterances:
+        measured = evidence.measure(quick, Analysis(utterance.segment, steps))
+        for _ in slow:
+            measured |= {name: np.array(values, np.float32) for name, values in next(saved).items()}
+        yield replace(utterance, evidence=measured)
+
+
+def _key(job: Job) -> object:
+    """With the source's own code, so that changing one source keeps the others' results."""
+    (utterance, source), code = job, code_fingerprint(SOURCES[job[1]].source.partition(":")[0])
+    assert utterance.recording
+    return source, code, utterance.recording.fingerprint(), utterance.clip_bounds, _texts(utterance.segment)
+
+
+def _measure_on_every_core(jobs: list[Job]) -> Iterator[dict[str, list[float]]]:
+    groups = (list(group) for _, group in groupby(jobs, key=lambda job: job[0].recording))
+    return chain.from_iterable(parallel_map(_Worker(), groups, Cores.of().processes, "spawn"))
+
+
+class _Worker:
+    """Measures one recording's jobs in a process of its own, where it loads each model once."""
+
+    def __call__(self, jobs: list[Job]) -> list[dict[str, list[float]]]:
+        assert jobs[0][0].recording
+        samples, results = jobs[0][0].recording.samples(), []
+        for (start, stop), group in groupby(jobs, key=lambda job: job[0].clip_bounds):
+            utterances, sources = zip(*group, strict=True)
+            clip = Clip(samples[start:stop], start / SAMPLE_RATE)
+            analysis = Analysis(replace(utterances[0].segment, clip=clip), self._steps)
+            for source in sources:
+                results.append({name: v.tolist() for name, v in evidence.measure([source], analysis).items()})
+        return results
+
+    @cached_property
+    def _steps(self) -> Steps:
+        return Steps(Cores(1))
+
+
+def _texts(segment: Segment) -> list[str]:
+    return [word.text for word in segment.words]

@@ -9,12 +9,12 @@ import numpy as np
 from pydantic import PositiveInt
 
 from cslt._internal.cache import cached_map
+from cslt._internal.model_file import ModelFile
 from cslt.text.tokens import run_together
 from cslt.training.recipes import DataFolders, Recipe, Settings
 from detectors import metrics
-from detectors.maxent import Features, Maxent
-from detectors.tagging import ENTITIES, NAME, TAGGER, lexical_context, parts_of_speech, tagged_context
-from detectors.training.maxent import fit_maxent
+from detectors.evidence.maxent import Features, Maxent, fit_maxent
+from detectors.evidence.tagging import ENTITIES, NAME, TAGGER, TAGGER_WEIGHTS, lexical_context, tag
 from detectors.training.settings import TextSettings
 
 HELD_OUT = 20  # one sentence in this many
@@ -42,14 +42,14 @@ def build_tagger(recipe: Recipe, data: DataFolders) -> bytes:
     contexts = [context for words, _ in fitted for context in lexical_context(words)]
     file = fit_maxent(TAGGER, contexts, _labels(fitted), settings.cutoff)
     tagger = Maxent(file)
-    guesses = [tag for words, _ in held_out for tag in parts_of_speech(words, tagger)]
+    guesses = [guess for words, _ in held_out for guess in tag(words, tagger).tags]
     agreement = float(np.mean(np.array(guesses) == _labels(held_out)))
     file.facts["fitted_on"] = _record(settings, len(contexts), agreement=agreement)
     return file.to_bytes()
 
 
 def build_entities(recipe: Recipe, data: DataFolders) -> bytes:
-    settings = recipe.settings(TaggingSettings)
+    settings, tagger = recipe.settings(TaggingSettings), Maxent(ModelFile.read(TAGGER_WEIGHTS, TAGGER))
 
     def teach(texts: list[str]) -> Iterator[list[str]]:
         from transformers import pipeline
@@ -60,7 +60,7 @@ def build_entities(recipe: Recipe, data: DataFolders) -> bytes:
             yield _by_word(text, [(piece["start"], NAME) for piece in pieces], "other")
 
     def contexts(sentences: Sequence[Sentence]) -> list[Features]:
-        return [context for words, _ in sentences for context in tagged_context(words, parts_of_speech(words))]
+        return [context for words, _ in sentences for context in tag(words, tagger).with_tags()]
 
     fitted, held_out = _split(_read(settings, data), settings.teacher, teach)
     file = fit_maxent(ENTITIES, contexts(fitted), _labels(fitted), settings.cutoff)
@@ -79,7 +79,7 @@ def _split(
     texts: list[str], teacher: str, teach: Callable[[list[str]], Iterator[list[str]]]
 ) -> tuple[list[Sentence], list[Sentence]]:
     """Sentences to fit on and to hold out. Some come again without case or punctuation, as other recognisers write."""
-    labels = cached_map(f"labelling with {teacher}", texts, str, teach)
+    labels = cached_map(f"labelling with {teacher}", texts, str, teach, made_by=__name__)
     sentences = [(text.split(), each) for text, each in zip(texts, labels, strict=True)]
     fitted = [sentence for index, sentence in enumerate(sentences) if index % HELD_OUT]
     plain = [([run_together(word) for word in words], each) for words, each in fitted[::3]]

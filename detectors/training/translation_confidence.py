@@ -12,10 +12,9 @@ from cslt.formats.tables import read_columns
 from cslt.text.tokens import run_together
 from cslt.training.recipes import DataFolders, Recipe, Settings
 from detectors import metrics
-from detectors.maxent import Features, Maxent
-from detectors.training.maxent import fit_maxent
-from detectors.training.translating import translated_and_kept
-from detectors.translation_confidence import KIND, WRONG, target_features
+from detectors.evidence.maxent import Features, Maxent, fit_maxent
+from detectors.evidence.translation import KIND, WRONG, target_features
+from detectors.training.speech import cached_translations
 
 
 class PairSettings(Settings):
@@ -53,7 +52,7 @@ def _labelled(corpora: Sequence[PairSettings], translator: str, data: DataFolder
     for corpus in corpora:
         pairs = list(read_columns(data.find(corpus.table), "en", corpus.to))[:: corpus.every]
         sources = [Segment(tuple(map(Word, english.split()))) for english, _ in pairs]
-        for segment, (_, reference) in zip(translated_and_kept(sources, translator, corpus.to), pairs, strict=True):
+        for segment, (_, reference) in zip(cached_translations(sources, translator, corpus.to), pairs, strict=True):
             assert segment.translation
             words = [run_together(word.text) for word in segment.translation.words]
             judged = [position for position, word in enumerate(words) if word]

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from onnx import TensorProto
 
+from cslt._internal.model_file import open_runtime
 from cslt._internal.onnx_builder import Graph, Output, Shape, Tensor
-from cslt._internal.onnx_runtime import open_runtime
 from cslt.phonetics.phones import SYMBOLS, Phones
 from simulators.confusions import ConfusionMatrix
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import pynini
 from pynini import Arc, Fst, Weight
 
-from cslt._internal.cache import cache_folder
+from cslt._internal.cache import cache_folder, code_fingerprint
 from cslt._internal.writing import atomic_file
 from cslt.phonetics.phones import Phones, encode
 from cslt.phonetics.pronunciation import pronunciations
@@ -20,7 +20,6 @@ from simulators.confusions import Row
 from simulators.methods.phone_network import END_OF_SEQUENCE
 
 BEAM = 11.0  # paths that cost this much more than the best are dropped
-LAYOUT = 1  # of the cached graphs: raise it when the transducers change
 
 EPSILON = 0
 ABSORPTION_COST = 0.1
@@ -39,7 +38,9 @@ class DecodingGraph:
     def __init__(self, vocabulary: Mapping[str, float], counts: Mapping[Gram, int], beam: float = BEAM) -> None:
         self._words, self._beam = ["", *vocabulary], beam
         labels = {word: label for label, word in enumerate(vocabulary, 1)}
-        name = sha256(repr((LAYOUT, version("pynini"), vocabulary, counts)).encode()).hexdigest()[:32]
+        name = sha256(repr((code_fingerprint(__name__), version("pynini"), vocabulary, counts)).encode()).hexdigest()[
+            :32
+        ]
         trigram = cache(lambda: Trigram.estimate(counts, vocabulary))
         self._lexicon = _cached_fst(f"{name}.lexicon", lambda: lexicon(labels, trigram()))
         self._grammar = _cached_fst(f"{name}.grammar", lambda: grammar(labels, trigram()))

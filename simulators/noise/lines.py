@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from cslt import InputError
-from cslt.languages.numbers import say_numbers
+from cslt.languages.english import say_numbers
 from cslt.phonetics.pronunciation import spoken_words
 from cslt.text.tokens import FILLERS, tokenise
 from simulators.edits import Words

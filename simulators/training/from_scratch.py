@@ -9,9 +9,9 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 from cslt import InputError
-from cslt._internal.executor import process_map
+from cslt._internal.executor import Cores, parallel_map
 from cslt._internal.progress import track
-from cslt.formats.pairs import read_pairs
+from cslt.formats.tables import read_pairs
 from cslt.phonetics.lexicon import common_words
 from cslt.training.recipes import DataFolders, Recipe, Settings
 from simulators.confusions import ConfusionMatrix
@@ -89,7 +89,7 @@ def build(recipe: Recipe, data: DataFolders) -> bytes:
     corpus = TrainingData.read(settings, data)
     matrix = ConfusionMatrix.of(corpus.observations)
     jobs = ((corpus.error_table(fold), list(corpus.for_ranker(fold))) for fold in range(settings.folds))
-    rows = list(chain.from_iterable(process_map(partial(_ranker_rows, matrix), jobs)))
+    rows = list(chain.from_iterable(parallel_map(partial(_ranker_rows, matrix), jobs, Cores.of().processes, "spawn")))
     network = train_ranker(rows, settings.ranker_epochs)
 
     # A profile's weights need sentences that the general table has not counted, so one fold is left out.

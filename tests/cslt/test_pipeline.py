@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from cslt import InputError, Pipeline, TargetWord, Word
-from cslt._internal.executor import ordered_map
 
 TEXTS = ["The house is old.", "Where is the water?", "Please close the valve before you leave.", "Thank you very much."]
 
@@ -49,13 +48,6 @@ def test_objects_are_called_one_at_a_time_and_their_words_are_placed_in_the_reco
     assert [word.sources for word in turn.target_words] == [(0,), (1,), (2,)]
 
 
-def test_ordered_map_keeps_order_and_reads_only_a_little_ahead():
-    numbers = iter(range(10_000))
-    results = ordered_map(lambda number: time.sleep(0.002 * (number % 3)) or number, numbers, workers=3)
-    assert [next(results) for _ in range(20)] == list(range(20))
-    assert next(numbers) < 30
-
-
 def test_sources_follow_a_word_that_holds_a_space(say):
     def translate(translator):
         return Pipeline("de", lambda _: [Word("New York"), Word("sleeps")], translator).translate(
@@ -66,3 +58,8 @@ def test_sources_follow_a_word_that_holds_a_space(say):
     assert [word.sources for word in turn.target_words] == [(0,), (0,), (1,)]
     with pytest.raises(InputError, match="in a sentence of 3 words"):
         translate(lambda _: [TargetWord("x", (3,))])
+
+
+def test_a_model_that_is_no_recogniser_is_refused_as_such():
+    with pytest.raises(InputError, match="t5-small: not a kind of recogniser"):
+        Pipeline(None, "google-t5/t5-small")

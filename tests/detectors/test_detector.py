@@ -6,9 +6,12 @@ import onnxruntime
 import pytest
 
 from cslt import InputError, Rival, Segment, TargetWord, Turn, Word
+from cslt._internal.model_file import sealed
+from cslt.audio.reading import read_samples
+from cslt.formats.transcripts import read_transcripts
 from cslt.values import Translation
 from detectors import Detector, Flags, OtherRecogniserWarning
-from detectors.detector import SHIPPED
+from detectors.model import Model
 
 WHISPER = "openai/whisper-base.en"
 WELDING = (Rival("welding", 0.45),)
@@ -68,7 +71,7 @@ def test_a_higher_rate_of_false_alarms_flags_more():
 
 
 def test_nothing_heard_in_another_language_is_trusted():
-    flags = Detector.load(false_alarms=0).flag(Turn((Segment(HEARD[:4], is_english=False),)))
+    flags = Detector.load(false_alarms=0).flag(Turn((Segment(HEARD[:4], language="de"),)))
     assert all(word.flagged for word in flags.words)
     assert flags.p_error > 0.89
 
@@ -77,14 +80,14 @@ def test_another_recogniser_is_never_judged_in_silence(detector, tmp_path):
     with pytest.warns(OtherRecogniserWarning, match="fitted for mine, so the general one"):
         assert detector.flag(HEARD, "mine") == detector.flag(HEARD) == Detector.load("general").flag(HEARD)
     assert detector.flag(HEARD, "sphinx") == Detector.load("sphinx").flag(HEARD, "sphinx")
-    detector.save(tmp_path / "own.onnx")
+    Detector.load().save(tmp_path / "own.onnx")
     with pytest.warns(OtherRecogniserWarning, match="fitted for openai/whisper-base.en, not mine"):
         assert Detector.load(tmp_path / "own.onnx").flag(HEARD, "mine") == detector.flag(HEARD, WHISPER)
 
 
-def test_an_utterance_scores_the_same_in_a_padded_batch(detector):
-    session = onnxruntime.InferenceSession(SHIPPED / "default.onnx")
-    features = detector.features(Segment(HEARD))
+def test_an_utterance_scores_the_same_in_a_padded_batch():
+    session = onnxruntime.InferenceSession(Model.load("default").data)
+    features = Detector.load().features(Segment(HEARD))
     padded = np.full((2, 10, features.shape[1]), 7, np.float32)
     padded[0, :7] = features
     alone = session.run(None, {"features": features[None], "lengths": np.array([7])})
@@ -97,7 +100,7 @@ def test_an_utterance_scores_the_same_in_a_padded_batch(detector):
     ("damage", "cause"), [("cut", "damaged"), ("newer", "format 99"), ("foreign", "not a cslt detector")]
 )
 def test_an_unusable_file_is_refused_by_name(tmp_path, damage, cause):
-    model = onnx.load(SHIPPED / "default.onnx")
+    model = onnx.load_from_string(Model.load("default").data)
     [entry] = (each for each in model.metadata_props if each.key == "cslt.detector")
     if damage == "newer":
         entry.value = json.dumps(json.loads(entry.value) | {"format": 99})
@@ -106,3 +109,38 @@ def test_an_unusable_file_is_refused_by_name(tmp_path, damage, cause):
     (tmp_path / "mine.onnx").write_bytes(model.SerializeToString()[: 5000 if damage == "cut" else None])
     with pytest.raises(InputError, match=f"mine.onnx: .*{cause}"):
         Detector.load(tmp_path / "mine.onnx")
+
+
+def test_a_column_that_the_code_lacks_is_an_error(tmp_path):
+    (tmp_path / "mine.onnx").write_bytes(sealed(Model.load("default").data.replace(b"timing.pace", b"timing.race")))
+    with pytest.raises(InputError, match=r"mine.onnx: it uses evidence that this cslt lacks \(timing.race\)"):
+        Detector.load(tmp_path / "mine.onnx")
+
+
+@pytest.mark.parametrize("false_alarms", [None, 0.3])
+def test_the_flags_and_the_detector_describe_the_model_that_judged(tmp_path, false_alarms):
+    detector = Detector.load(false_alarms=false_alarms)
+    for recogniser, name in [(None, "general"), (WHISPER, "default"), ("sphinx", "sphinx"), (None, "general")]:
+        flags, judge = detector.flag(HEARD, recogniser), Detector.load(name, false_alarms=false_alarms)
+        assert (flags.model, flags.threshold) == (name, judge.threshold)
+        assert (detector.threshold, detector.card) == (judge.threshold, judge.card)
+        assert [word.flagged for word in flags.words] == [word.p_error > flags.threshold for word in flags.words]
+        detector.save(tmp_path / "saved.onnx")
+        again = Detector.load(tmp_path / "saved.onnx", false_alarms=false_alarms).flag(HEARD, recogniser)
+        assert (again, again.model) == (flags, str(tmp_path / "saved.onnx"))
+    assert detector.features(Segment(HEARD)).shape == (7, len(Detector.load().card.columns))
+    assert detector.flag([]).model == detector.flag(Turn((Segment(HEARD),) * 2)).model == "general"
+
+
+def test_flagging_with_audio_is_what_the_command_does(cslt, detector, root):
+    words, path = root / "examples/question.json", root / "examples/question.wav"
+    expected = json.loads(cslt("flag", words, "--audio", path, "--alternatives", "--json").stdout)
+    [transcript] = read_transcripts(words)
+    with path.open("rb") as file:
+        for heard, audio in [(transcript, path), (transcript.words, file), (transcript, (read_samples(path), 16_000))]:
+            flags = detector.flag(heard, audio=audio)
+            assert ({"id": "question", **flags.to_record()}, flags.model) == (expected, "general-full")
+    with pytest.raises(InputError, match=r"general: .* takes no audio"):
+        Detector.load("general").flag(transcript, audio=path)
+    with pytest.raises(InputError, match="the samples: it ends before"):
+        detector.flag([Word("late", 9, 10)], audio=(np.zeros(16_000), 16_000))

@@ -8,9 +8,9 @@ import pytest
 from cslt import InputError
 from cslt.training.recipes import SHIPPED, DataFolders, Recipe
 from detectors import Detector
-from detectors.training.corpus import read_takes
-from detectors.training.jackknife import fold_vocabulary, jackknife
-from detectors.training.settings import DetectorSettings, JackknifeSettings
+from detectors.training.recognition import fold_vocabulary, jackknife
+from detectors.training.settings import CorpusSettings, DetectorSettings
+from detectors.training.speech import read_corpus
 
 SPOKEN = [
     f"{start} {end}."
@@ -84,7 +84,7 @@ def test_jackknifing_hides_a_folds_singletons_from_the_recogniser(say, save_audi
         for n, text in enumerate(texts)
     ]
     (tmp_path / "m.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    examples = jackknife(read_takes(tmp_path / "m.jsonl"), JackknifeSettings(folds=2), DataFolders([]))
+    examples = jackknife(read_corpus(CorpusSettings(manifest="m.jsonl"), DataFolders([tmp_path])), 2, background=[])
     for example, singleton in zip(examples, ["window", "garden"], strict=True):
         heard = [word.text for word in example.words]
         assert heard[:3] == ["please", "close", "the"]

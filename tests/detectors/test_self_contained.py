@@ -13,8 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cslt import Word
-from detectors import Detector
-from detectors import runtime as session
+from detectors import Detector, runtime
 
 
 @pytest.fixture(scope="module")
@@ -119,7 +118,7 @@ def test_windows_give_the_numbers_of_the_whole(monkeypatch, length):
     utterances = [words := list(map(Word, texts, *np.sort(random.random((3, length)), axis=0).tolist())), words[:9]]
     detector = Detector.load("general")
     wholes = list(detector.flag_many(utterances))
-    monkeypatch.setattr(session, "WINDOW", 500)
+    monkeypatch.setattr(runtime, "WINDOW", 500)
     for whole, windowed in zip(wholes, detector.flag_many(utterances), strict=True):
         assert [w.p_error for w in windowed.words] == pytest.approx([w.p_error for w in whole.words], abs=1e-5)
         assert windowed.p_missing == pytest.approx(whole.p_missing, abs=1e-5)

@@ -4,16 +4,18 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from detectors import Detector, metrics
+from cslt import Segment, Word
+from detectors import metrics
 from detectors.evidence import as_features
-from detectors.evidence.boundaries import POSTERIORS, RAW, with_posteriors
+from detectors.evidence.prosodic import POSTERIORS, RAW, with_posteriors
 from detectors.graph.batch import evaluate, run
-from detectors.graph.boundary_classifier import with_boundary_classifier
+from detectors.model import Model
 from detectors.runtime import open_session
 from detectors.training.crf import boost, read_trees
-from detectors.training.labelled import Labelled
+from detectors.training.phonetic_models import with_boundary_classifier
 from detectors.training.settings import DetectorSettings, TreeSettings
 from detectors.training.speech import train
+from detectors.training.utterances import TrainingUtterance
 from prosody import BoundaryModel
 
 COLUMNS = ["confidence.word", "frequency.zipf"]
@@ -29,7 +31,8 @@ def utterances(count, seed):
     for number in range(count):
         features = random.normal(size=(8, 2)).astype(np.float32)
         dropped = random.random(9) < np.append(0.3 * (features[:, 1] > 1.5), 0)
-        yield Labelled(features, random.random(8) < true_p_error(features), dropped, f"speaker {number % 20}", True)
+        wrong, segment = random.random(8) < true_p_error(features), Segment((Word("a"),) * 8)
+        yield TrainingUtterance(segment, "", f"speaker {number % 20}", wrong.tolist(), dropped, features=features)
 
 
 def settings(crf):
@@ -42,7 +45,7 @@ def trained(request):
     model = train(list(utterances(2000, seed=0)), COLUMNS, settings(request.param))
     session = open_session(model)
     return (
-        Detector(model),
+        Model(model, "made up"),
         lambda rows: session.score({"features": rows.astype("f")}, [len(rows)])[0],
         list(utterances(2000, seed=1)),
     )
@@ -71,8 +74,8 @@ def test_missing_evidence_does_not_skew_the_probabilities(trained):
 def test_the_thresholds_keep_their_promises_on_new_speech(trained):
     detector, score, new = trained
     p_errors = [score(each.features)["p_error"] for each in new]
-    peaks = np.array([p.max() for p, each in zip(p_errors, new, strict=True) if not each.wrong.any()])
-    correct = np.hstack([p[~each.wrong] for p, each in zip(p_errors, new, strict=True)])
+    peaks = np.array([p.max() for p, each in zip(p_errors, new, strict=True) if not any(each.wrong)])
+    correct = np.hstack([p[~each.labels] for p, each in zip(p_errors, new, strict=True)])
     assert 0.08 < np.mean(peaks > detector.threshold) <= 0.17
     assert np.mean(correct > detector.card.threshold_for(0.05)) == pytest.approx(0.05, abs=0.01)
 

@@ -9,7 +9,7 @@ import pytest
 from cslt import Word
 from cslt.values import Transcript
 from detectors import Detector
-from detectors.training.judged import PARTS, in_parts, judge
+from detectors.training.utterances import JACKKNIFE_FOLDS, label_transcripts, with_jackknife_folds
 
 SLOTS = [
     ["we", "they", "you"],
@@ -74,6 +74,8 @@ def test_one_long_transcript_is_cut_without_changing_what_is_wrong():
     whole = Transcript(
         "call", sum((each.words for each in short), ()), None, " ".join(row["reference"] for row in rows)
     )
-    pieces = in_parts(judge([whole]))
-    assert {piece.part for piece in pieces} == set(range(PARTS))
-    assert np.hstack([piece.wrong for piece in pieces]).tolist() == [x for each in judge(short) for x in each.wrong]
+    pieces = with_jackknife_folds(label_transcripts([whole]))
+    assert {piece.fold for piece in pieces} == set(range(JACKKNIFE_FOLDS))
+    assert np.hstack([piece.wrong for piece in pieces]).tolist() == [
+        x for each in label_transcripts(short) for x in each.wrong
+    ]

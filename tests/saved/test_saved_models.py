@@ -12,7 +12,8 @@ import pytest
 
 from cslt import InputError, Word
 from cslt._internal import model_file
-from detectors import Detector, card
+from detectors import Detector
+from detectors.model import FORMAT
 from prosody import BoundaryModel
 from prosody.features import EXTENDED
 from simulators import Simulator
@@ -42,7 +43,7 @@ def name_of(path):
 
 
 def test_the_current_formats_have_their_folder():
-    assert (HERE / f"format-{card.FORMAT}/trees.onnx").exists()
+    assert (HERE / f"format-{FORMAT}/trees.onnx").exists()
     assert (HERE / f"format-{model_file.FORMAT}/simulator.safetensors").exists()
 
 

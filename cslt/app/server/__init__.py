@@ -9,8 +9,9 @@ import uvicorn
 
 from cslt import InputError
 from cslt.app.server.guard import Guard
-from cslt.app.server.models import Models
-from cslt.app.server.routes import make_app
+from cslt.app.server.routes import Models, make_app
+
+__all__ = ["Models", "serve"]
 
 SHORTEST_TOKEN = 16
 
@@ -29,7 +30,8 @@ def serve(host: str, port: int, token: str | None, queue: int, load: Callable[[]
         raise InputError(f"{host}, port {port}: cannot listen here ({error.strerror})") from error
     with listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer waits 40 ms for an ACK
-        app = Guard(make_app(load()), token, is_local, queue)
+        models = load()
+        app = Guard(make_app(models), token, is_local, models.transcriber.cores.workers, queue)
         name = f"[{host}]" if ":" in host else host
         print(f"cslt: listening on http://{name}:{listener.getsockname()[1]}", file=sys.stderr, flush=True)
         config = uvicorn.Config(

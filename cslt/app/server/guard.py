@@ -1,4 +1,4 @@
-"""Decide who is let in, and how many at once, before any route sees a request."""
+"""Decide who is let in, how many at once and with how much, before any route sees a request."""
 
 import asyncio
 import re
@@ -12,10 +12,20 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from cslt._internal.executor import WORKERS
-from cslt.app.server.limits import LARGEST_BODY, LONGEST_UPLOAD, too_large
+LARGEST_BODY = 25_000_000  # bytes
+LONGEST_AUDIO = 300  # seconds
+LONGEST_UPLOAD = 60  # seconds
+MOST_WORDS = 200_000  # to flag
+MOST_WORDS_WITH_ALTERNATIVES = 10_000
+LONGEST_TEXT = 1_000_000  # characters, to add noise to
+LONGEST_SENTENCE = 1_000  # characters, to simulate
+MOST_GUESSES = 100
 
 LOCAL_HOST = re.compile(r"(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?", re.IGNORECASE)
+
+
+def too_large(what: str, limit: int, unit: str) -> HTTPException:
+    return HTTPException(413, f"{what} is over the limit of {limit:,} {unit}")
 
 
 def refusal(status: int, message: str) -> JSONResponse:
@@ -25,11 +35,11 @@ def refusal(status: int, message: str) -> JSONResponse:
 
 
 class Guard:
-    """All work is by POST. Anything else is the page, the docs or the health check, and needs no token or turn."""
+    """All work is by POST. The page, the docs and the health check need no token and never wait."""
 
-    def __init__(self, app: ASGIApp, token: str | None, is_local: bool, queue: int) -> None:
+    def __init__(self, app: ASGIApp, token: str | None, is_local: bool, workers: int, queue: int) -> None:
         self._app, self._token, self._is_local = app, token, is_local
-        self._places, self._workers = asyncio.Semaphore(WORKERS + queue), asyncio.Semaphore(WORKERS)
+        self._places, self._workers = asyncio.Semaphore(workers + queue), asyncio.Semaphore(workers)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
@@ -61,7 +71,7 @@ class Guard:
             raise HTTPException(401, "send the server's token, as Authorization: Bearer TOKEN")
 
     async def _work(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
-        """Not for a client that hung up while it waited."""
+        """Run the request once a worker is free, unless its client has hung up by then."""
         hanging_up = asyncio.ensure_future(receive())
         unread: list[Message] = [{"type": "http.request", "body": body}]
 

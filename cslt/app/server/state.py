@@ -1,35 +1,63 @@
-"""The server keeps nothing, so a turn travels with its client. It is signed, and so can be believed on its return."""
+"""The server keeps nothing, so the client sends a turn back: its recording, and its signed state."""
 
 import hmac
 import secrets
 import zlib
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from dataclasses import replace
-from typing import Self
+from hashlib import sha256
+from io import BytesIO
+from typing import NamedTuple, Self
 
+from fastapi import UploadFile
 from pydantic import BaseModel
+from starlette.formparsers import MultiPartParser
 
 from cslt import InputError, Segment, Turn, Word
-from cslt.app.server.uploads import Upload
-from cslt.values import SAMPLE_RATE, Clip, Translation
+from cslt.app.server.guard import LARGEST_BODY, LONGEST_AUDIO, too_large
+from cslt.audio.reading import read_samples
+from cslt.values import SAMPLE_RATE, Clip, Excerpt, Samples, Translation
 from detectors import Question, Reply
 
+MultiPartParser.spool_max_size = LARGEST_BODY
+
 _KEY = secrets.token_bytes()
+
+
+class Upload(NamedTuple):
+    """An uploaded recording, which is only ever in memory."""
+
+    samples: Samples
+    digest: str
+
+    @classmethod
+    def read(cls, file: UploadFile) -> Self:
+        """The client's name for it is never used. Decoding stops at the limit, whatever the header claims."""
+        data = BytesIO(file.file.read())
+        data.name = "the recording"
+        samples = read_samples(Excerpt(data, 0, LONGEST_AUDIO + 1))
+        if len(samples) > LONGEST_AUDIO * SAMPLE_RATE:
+            raise too_large(data.name, LONGEST_AUDIO, "seconds")
+        return cls(samples, sha256(data.getvalue()).hexdigest())
+
+    @property
+    def audio(self) -> tuple[Samples, int]:
+        return self.samples, SAMPLE_RATE
 
 
 class SavedSegment(BaseModel):
     words: tuple[Word, ...]
     translation: Translation | None
-    is_english: bool
+    language: str
     clip: tuple[int, int] | None  # its first sample, and its length
 
     @classmethod
     def of(cls, segment: Segment) -> Self:
         clip = (round(segment.clip.start * SAMPLE_RATE), len(segment.clip.samples)) if segment.clip else None
-        return cls(words=segment.words, translation=segment.translation, is_english=segment.is_english, clip=clip)
+        return cls(words=segment.words, translation=segment.translation, language=segment.language, clip=clip)
 
     def restored(self, recording: Upload | None) -> Segment:
-        segment = Segment(self.words, self.translation, is_english=self.is_english)
+        segment = Segment(self.words, self.translation, language=self.language)
         if not (recording and self.clip):
             return segment
         first, length = self.clip

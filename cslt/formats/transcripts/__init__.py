@@ -10,7 +10,7 @@ from cslt.errors import InputError
 from cslt.formats.text import name_of, parse_documents, read_lines, stem_of
 from cslt.formats.transcripts import cloud, toolkits
 from cslt.formats.transcripts.format import Channels, Document, Format
-from cslt.values import Transcript, Word
+from cslt.values import ENGLISH, UNKNOWN_LANGUAGE, Transcript, Word
 
 # Tried in this order.
 FORMATS: tuple[Format, ...] = (
@@ -87,7 +87,7 @@ def _from_documents(documents: Iterator[tuple[str, object]], stem: str) -> Itera
         if name is None:
             nameless += 1
             name = stem if nameless == 1 else f"{stem}-{nameless}"
-        yield from _by_channel(Transcript(name, (), None, reference, speaker, _is_english(document)), channels)
+        yield from _by_channel(Transcript(name, (), None, reference, speaker, _language(document)), channels)
     if fragments is not None:
         yield from _by_channel(Transcript(stem, ()), fragments)
 
@@ -102,9 +102,12 @@ def _objects(documents: Iterator[tuple[str, object]]) -> Iterator[tuple[str, Doc
             yield place, {"words": document}
 
 
-def _is_english(document: Document) -> bool:
-    language = document.get("language") or document.get("language_code") or "en"
-    return document.get("is_english") is not False and str(language).lower().startswith("en")
+def _language(document: Document) -> str:
+    """Recognisers write "en", "en-US", "en_us" or "english"."""
+    stated = str(document.get("language") or document.get("language_code") or ENGLISH).lower()
+    if stated.startswith(ENGLISH):
+        return UNKNOWN_LANGUAGE if document.get("is_english") is False else ENGLISH
+    return code[0] if (code := re.match(r"[a-z]{2,3}(?![a-z])", stated)) else UNKNOWN_LANGUAGE
 
 
 def _by_channel(whole: Transcript, channels: Channels) -> Iterator[Transcript]:

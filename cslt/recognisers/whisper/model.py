@@ -2,19 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
-from pathlib import Path
+from functools import cache, cached_property
 
 import ctranslate2
 import numpy as np
-from faster_whisper.feature_extractor import FeatureExtractor
 from numpy.lib.stride_tricks import sliding_window_view
+from tokenizers import Tokenizer
 
-from cslt.checkpoints import check_device, load_model, model_folder, read_vocabulary
-from cslt.values import SAMPLE_RATE, Device, Samples
+from cslt._internal.executor import Cores
+from cslt.checkpoints import check_device, load_model, model_folder, read_tokeniser, read_vocabulary
+from cslt.errors import InputError
+from cslt.values import ENGLISH, SAMPLE_RATE, Device, Samples
 
 BEAM = 10  # twice the usual width: rivals are the best evidence of an error, and cost little
-LONGEST_OUTPUT = 224  # tokens: half of the decoder's context
+LONGEST_OUTPUT, LONGEST_CONTEXT = 224, 219  # tokens; with the special ones, they fill the decoder's 448 positions
 
 FFT, HOP = 400, 160
 FRAMES_PER_SECOND = SAMPLE_RATE // HOP
@@ -39,7 +40,8 @@ class Beam:
     def best(self) -> Hypothesis:
         return self.hypotheses[0]
 
-    def backed_by(self, other: "Beam") -> "Beam":
+    def merged_with(self, other: "Beam") -> "Beam":
+        """This beam's hypotheses and then the other's, each beam with half of the probability."""
         halved = [replace(each, share=each.share / 2) for each in (*self.hypotheses, *other.hypotheses)]
         return Beam(halved, self.p_no_speech)
 
@@ -52,48 +54,75 @@ class Alignment:
     starts: np.ndarray  # with one more, for the end of the text
 
 
+@dataclass(frozen=True)
+class Prompt:
+    language: str
+    context: list[int]  # terms, given as if they had just been said
+    start: list[int]  # the start of the transcript, with the language and the task
+
+
 class WhisperModel:
-    def __init__(self, model: str | Path, device: Device = "cpu") -> None:
-        folder = model_folder(model)
-        self._model = load_model(ctranslate2.models.Whisper, folder, str(model), device)
-        self._ids = {token: index for index, token in enumerate(read_vocabulary(folder))}
-        self.bands: int = self._model.n_mels
-        self.is_multilingual: bool = self._model.is_multilingual
-        task = ["<|en|>", "<|transcribe|>"] if self.is_multilingual else []
-        self._start = [self._ids[token] for token in ("<|startoftranscript|>", *task)]
+    def __init__(self, name: str, device: Device, cores: Cores) -> None:
+        self._name, self._folder = name, model_folder(name)
+        self._model = load_model(ctranslate2.models.Whisper, self._folder, name, device, cores)
+        self._ids = {token: index for index, token in enumerate(read_vocabulary(self._folder))}
+        self.bands: int = self._model.get().n_mels
+        self.is_multilingual: bool = self._model.get().is_multilingual
         check_device(device, lambda: self.encode(np.zeros((self.bands, 100), np.float32)))
+
+    @cached_property
+    def tokeniser(self) -> Tokenizer:
+        return read_tokeniser(self._folder)
+
+    def prompt(self, language: str = ENGLISH, hotwords: Sequence[str] = ()) -> Prompt:
+        task = [f"<|{language}|>", "<|transcribe|>"] if self.is_multilingual else []
+        if task and (task[0] not in self._ids or len(language) > 3):
+            raise InputError(f"{self._name}: this model does not know the language {language!r}")
+        terms = self.tokeniser.encode(f" {', '.join(hotwords)}", add_special_tokens=False).ids if hotwords else []
+        if len(terms) > LONGEST_CONTEXT:
+            raise InputError(f"{self._name}: the hotwords make {len(terms):,} tokens, and it takes {LONGEST_CONTEXT}")
+        context = [self._ids["<|startofprev|>"], *terms] if terms else []
+        return Prompt(language, context, [self._ids[token] for token in ("<|startoftranscript|>", *task)])
 
     def encode(self, mel: np.ndarray) -> np.ndarray:
         """Steps by features. One clip at a time, since a batch outgrows the processor's cache."""
-        return np.array(self._model.encode(_batch([mel]), to_cpu=True)).squeeze(0)
+        return np.array(self._model.get().encode(_batch([mel]), to_cpu=True)).squeeze(0)
 
     def search(
-        self, states: Sequence[np.ndarray], most_tokens: int, timestamps: bool = False, forbid_repeats: bool = False
+        self,
+        states: Sequence[np.ndarray],
+        prompt: Prompt,
+        most_tokens: int,
+        timestamps: bool = False,
+        forbid_repeats: bool = False,
     ) -> list[Beam]:
         """Timestamps are off by default: they fill the beam with the same words at slightly different times."""
-        prompt = self._start if timestamps else [*self._start, self._ids["<|notimestamps|>"]]
-        results = self._model.generate(
+        ids = [*prompt.context, *prompt.start, *([] if timestamps else [self._ids["<|notimestamps|>"]])]
+        results = self._model.get().generate(
             _batch(states),
-            [prompt] * len(states),
+            [ids] * len(states),
             beam_size=BEAM,
             num_hypotheses=BEAM,
-            max_length=2 * most_tokens,  # CTranslate2 halves it
+            # CTranslate2 writes half of this, or what the prompt leaves of it if that is less.
+            max_length=most_tokens + max(most_tokens, len(ids) - 1),
             no_repeat_ngram_size=4 if forbid_repeats else 0,
             return_scores=True,
             return_no_speech_prob=True,
         )
         return [Beam(_hypotheses(result.sequences, result.scores), result.no_speech_prob) for result in results]
 
-    def align(self, states: np.ndarray, tokens: Sequence[str], frames: int = 2) -> Alignment:
-        """Times are sought in the first `frames` of the spectrogram; probabilities do not depend on that."""
-        [result] = self._model.align(_batch([states]), self._start, [[self._ids[token] for token in tokens]], frames)
+    def align(self, states: np.ndarray, prompt: Prompt, tokens: Sequence[str], frames: int = 2) -> Alignment:
+        """The hotwords play no part. Times are sought in the first `frames`; probabilities do not depend on that."""
+        ids = [self._ids[token] for token in tokens]
+        [result] = self._model.get().align(_batch([states]), prompt.start, [ids], frames)
         indices, steps = np.transpose(result.alignments)
         starts = steps[np.searchsorted(indices, range(len(tokens) + 1)).clip(max=len(steps) - 1)]
         return Alignment(result.text_token_probs, starts)
 
-    def p_english(self, states: np.ndarray) -> float:
-        """Only a multilingual model can say."""
-        return float(dict(self._model.detect_language(_batch([states]))[0])["<|en|>"])
+    def language_probabilities(self, states: np.ndarray) -> dict[str, float]:
+        """By code. Empty unless the model is multilingual."""
+        found = self._model.get().detect_language(_batch([states]))[0] if self.is_multilingual else ()
+        return {token.strip("<|>"): probability for token, probability in found}
 
 
 def _hypotheses(sequences: list[list[str]], mean_log_probabilities: list[float]) -> list[Hypothesis]:
@@ -123,4 +152,10 @@ def pad_to(mel: np.ndarray, seconds: int) -> np.ndarray:
 
 @cache
 def _filters(bands: int) -> np.ndarray:
-    return np.asarray(FeatureExtractor.get_mel_filters(SAMPLE_RATE, FFT, bands), np.float32)
+    """Triangles of equal area on Slaney's mel scale, which is linear up to 1 kHz (15 mel) and logarithmic above."""
+    growth = np.log(6.4) / 27
+    mels = np.linspace(0, 15 + np.log(SAMPLE_RATE / 2 / 1000) / growth, bands + 2)
+    edges = 1000 * np.where(mels < 15, mels / 15, np.exp(growth * (mels - 15)))
+    hertz = np.fft.rfftfreq(FFT, 1 / SAMPLE_RATE)
+    triangles = (np.interp(hertz, three, [0, 2 / (three[2] - three[0]), 0]) for three in sliding_window_view(edges, 3))
+    return np.array(list(triangles), np.float32)

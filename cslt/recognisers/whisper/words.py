@@ -36,14 +36,14 @@ def join_tokens(tokens: Sequence[str], alignment: Alignment, mel: np.ndarray, cl
 
 
 def skipped_at(alignment: Alignment, mel: np.ndarray) -> Seconds | None:
-    """Where more sound begins than any one token can stand for, if that happens anywhere."""
+    """The start of a stretch of sound too long for one token, which suggests that Whisper skipped words."""
     edges = np.r_[0, alignment.starts * FRAMES_PER_STEP, mel.shape[1]]
     sound = np.diff(np.r_[0, _audible(mel).cumsum()][edges]) / FRAMES_PER_SECOND
     return float(edges[sound.argmax()] / FRAMES_PER_SECOND) if sound.max() > LONGEST_TOKEN else None
 
 
 def _after_silence(word: Word) -> Word:
-    """The warping starts at the first frame, so the first word is given all the breath and noise before it."""
+    """Cap the first word's length: dynamic time warping gives it all the breath and noise before it."""
     assert word.start is not None
     assert word.end is not None
     longest = 0.2 + 0.08 * len(word.text) + 0.3 * sum(map(str.isdigit, word.text))
@@ -68,7 +68,7 @@ def _audible(mel: np.ndarray) -> np.ndarray:
 
 
 def _trim(frames: range, audible: np.ndarray) -> range:
-    """The warping gives every pause to some word: take it back."""
+    """Without the silence at its ends: dynamic time warping gives every pause to some word."""
     sounding = np.flatnonzero(audible[frames.start : frames.stop])
     return frames[sounding[0] : sounding[-1] + 1] if len(sounding) else frames
 

@@ -182,3 +182,14 @@ def test_a_header_with_no_samples_is_silence(tmp_path, pipeline):
 def test_other_cut_off_files_give_what_they_hold(tmp_path, save_audio, name, codec):
     whole = save_audio(tmp_path / name, tone(8), codec, 48_000).read_bytes()
     assert 3.5 < len(read_samples(io.BytesIO(whole[: len(whole) // 2 + 1]))) / 16_000 < 4.5
+
+
+def test_a_tag_that_is_not_utf8_is_no_obstacle(tmp_path):
+    with av.open(str(path := tmp_path / "a.wav"), "w") as container:
+        container.metadata["title"] = "cafe"
+        frame = av.AudioFrame.from_ndarray(tone()[None], format="flt", layout="mono")
+        frame.sample_rate = 16_000
+        container.mux(container.add_stream("pcm_s16le", rate=16_000, layout="mono").encode(frame))
+    assert b"cafe" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"cafe", "café".encode("latin-1")))
+    assert_is_the_tone(read_samples(path))

@@ -8,12 +8,13 @@ import pytest
 import torch
 import transformers
 
-from cslt import InputError, Pipeline
-from cslt.checkpoints import conversion as hub
-from cslt.checkpoints import model_folder
+from cslt import InputError, Pipeline, Segment, Word
+from cslt._internal.executor import Cores
+from cslt.checkpoints import conversion, model_folder
 from cslt.checkpoints.reading import read_torch_file
-from cslt.text.neural_language_model import NeuralLanguageModel
-from cslt.translators.neural import NeuralTranslator
+from cslt.translators import load_translator
+from detectors.evidence.analysis import Analysis, Steps
+from detectors.evidence.rescoring import Gpt2
 
 
 @pytest.fixture
@@ -23,7 +24,7 @@ def empty_cache(tmp_path, monkeypatch):
 
 
 def assert_scores_as_transformers(translator, model, tokeniser, prefix, sentence):
-    words = translator.translate(sentence)
+    [words] = translator.translate_batch([sentence])
     batch = tokeniser(prefix + sentence, text_target=" ".join(word.text for word in words), return_tensors="pt")
     with torch.no_grad():
         expected = model(**batch).logits[0].softmax(-1).gather(1, batch["labels"].T)[:-1, 0]
@@ -45,15 +46,15 @@ def test_t5_scores_as_transformers_does(pipeline):
 @pytest.mark.usefixtures("empty_cache")
 def test_marian_scores_as_transformers_does(marian, arabic):
     folder, model, tokeniser = marian
-    translator = NeuralTranslator(folder, "ar")
+    translator = load_translator(folder, "ar")
     for english, expected in arabic.items():
-        assert " ".join(word.text for word in translator.translate(english)) == expected
+        assert " ".join(word.text for word in translator.translate_batch([english])[0]) == expected
         assert_scores_as_transformers(translator, model, tokeniser, ">>ara<< ", english)
 
 
 def test_arabic_is_fetched_by_name_once_and_then_needs_no_hub(marian, empty_cache, say, monkeypatch):
     asked = []
-    monkeypatch.setattr(hub, "snapshot_download", lambda name, **_: asked.append(name) or marian[0])
+    monkeypatch.setattr(conversion, "snapshot_download", lambda name, **_: asked.append(name) or marian[0])
 
     def translate():
         pipeline = Pipeline(to="ar", recogniser=lambda _: "The house is old. Where is the water?")
@@ -64,7 +65,14 @@ def test_arabic_is_fetched_by_name_once_and_then_needs_no_hub(marian, empty_cach
     asked.clear()
     assert translate() == "البيت قديم. أين الماء؟"
     assert not asked
-    assert [path.name for path in empty_cache.iterdir()] == ["Helsinki-NLP--opus-mt-en-ar"]
+    assert [path.name.rpartition("-")[0] for path in empty_cache.iterdir()] == ["Helsinki-NLP--opus-mt-en-ar"]
+
+
+def test_a_changed_converter_converts_again(marian, empty_cache, monkeypatch):
+    monkeypatch.setattr(conversion, "snapshot_download", lambda name, **_: marian[0])
+    before = model_folder("tests/en-ar")
+    monkeypatch.setattr("cslt.checkpoints.code_fingerprint", lambda module: "changed")
+    assert {before, model_folder("tests/en-ar")} == set(empty_cache.iterdir()) != {before}
 
 
 def test_a_folder_from_ctranslate2s_own_converter(marian, tmp_path):
@@ -74,7 +82,7 @@ def test_a_folder_from_ctranslate2s_own_converter(marian, tmp_path):
     for part in (model, tokeniser):
         part.save_pretrained(tmp_path / "saved")
     TransformersConverter(str(tmp_path / "saved"), copy_files=["source.spm"]).convert(str(tmp_path / "ct2"))
-    words = NeuralTranslator(tmp_path / "ct2", "ar").translate("The water is cold.")
+    [words] = load_translator(tmp_path / "ct2", "ar").translate_batch(["The water is cold."])
     assert [word.text for word in words] == ["الماء", "بارد."]
 
 
@@ -119,7 +127,5 @@ def test_gpt2_scores_each_word_as_transformers_does():
         return -original(ids, labels=ids).loss.item() * (ids.shape[1] - 1)
 
     expected = np.diff([0, *map(total, range(1, len(words) + 1))])
-    scores = NeuralLanguageModel("distilbert/distilgpt2").score(words)
-    assert [score.log_probability for score in scores] == pytest.approx(
-        expected.tolist(), abs=0.5
-    )  # int8 against float
+    scores = Analysis(Segment(tuple(map(Word, words))), Steps(Cores(1)))[Gpt2]["word"]
+    assert scores == pytest.approx(expected, abs=0.5)  # int8 against float

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -91,8 +92,17 @@ def test_two_first_runs_at_once_leave_one_model_which_then_needs_no_hub(hub, sta
     (tmp_path / "cache/models/.other.0123abcd.partial").mkdir(parents=True)  # as a killed conversion leaves
     for process in [start(), start()]:
         assert_translates(process)
-    assert [path.name for path in (tmp_path / "cache/models").iterdir()] == ["tests--en-ar"]
+    assert [path.name.rpartition("-")[0] for path in (tmp_path / "cache/models").iterdir()] == ["tests--en-ar"]
     hub.files = {}
+    assert_translates(start())
+
+
+def test_a_model_is_converted_again_without_a_network(hub, start, tmp_path):
+    """As after an upgrade that changes the converter."""
+    assert_translates(start())
+    shutil.rmtree(tmp_path / "cache/models")
+    hub.shutdown()
+    hub.socket.close()
     assert_translates(start())
 
 
@@ -122,6 +132,7 @@ def test_a_name_that_the_hub_lacks_gets_one_line(start):
 
 def test_a_damaged_cache_says_what_to_delete(start, tmp_path):
     assert_translates(start())
-    os.truncate((folder := tmp_path / "cache/models/tests--en-ar") / "model.bin", 1000)
+    [folder] = (tmp_path / "cache/models").iterdir()
+    os.truncate(folder / "model.bin", 1000)
     [line] = start().communicate()[1].splitlines()
     assert f"delete {folder} to convert it again" in line

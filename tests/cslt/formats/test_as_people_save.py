@@ -10,11 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cslt import InputError
-from cslt.formats import text as lines
+from cslt.formats import text as text_format
 from cslt.formats.corpora import read_manifest, read_recordings
-from cslt.formats.pairs import read_pairs
 from cslt.formats.references import read_with_references
-from cslt.formats.tables import Layout, read_list
+from cslt.formats.tables import Layout, read_list, read_pairs
 from cslt.formats.transcripts import read_transcripts
 from cslt.training.recipes import Recipe
 
@@ -119,7 +118,7 @@ def test_a_recipe_from_notepad(tmp_path):
 
 
 def test_an_endless_line_is_refused_at_the_limit(tmp_path, monkeypatch):
-    monkeypatch.setattr(lines, "LONGEST_LINE", 100)
+    monkeypatch.setattr(text_format, "LONGEST_LINE", 100)
     (tmp_path / "a.txt").write_text("short\n" + "x" * 1000)
     with pytest.raises(InputError, match=r"a\.txt, line 2: it is over the limit of 100 bytes"):
         list(read_transcripts(tmp_path / "a.txt"))

@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from cslt import InputError
-from cslt.formats.pairs import read_pairs
+from cslt.formats.tables import read_pairs
 
 PAIRS = [('"Go," he said.', "go he sad"), ("Café, please", "")]
 

@@ -5,14 +5,16 @@ import pytest
 from faster_whisper import WhisperModel as FasterWhisper
 from transformers import WhisperFeatureExtractor
 
-from cslt import Pipeline, Rival
+from cslt import InputError, Pipeline, Rival
 from cslt.audio.reading import read_samples
 from cslt.checkpoints import model_folder
+from cslt.recognisers import RecognitionOptions
 from cslt.recognisers.whisper import decoding
 from cslt.recognisers.whisper.model import log_mel, pad_to
 from cslt.recognisers.whisper.words import find_rivals
 from cslt.text.alignment import find_errors
 from cslt.text.tokens import tokenise
+from cslt.values import Clip
 
 SENTENCE = "The inspector found a small crack near the top of the second tank."
 GERMAN = "Entschuldigung, können Sie mir bitte sagen, wann der nächste Zug nach München fährt?"
@@ -46,7 +48,7 @@ def test_what_is_not_speech_gives_no_words(pipeline, sound):
 
 @pytest.mark.parametrize("sound", ["silence", "noise", "music"])
 def test_nor_if_the_voice_activity_model_lets_it_through(pipeline, sound):
-    assert pipeline.recogniser.recognise(NOT_SPEECH[sound].astype(np.float32)) == ()
+    assert pipeline.recognise([Clip(NOT_SPEECH[sound].astype(np.float32))])[0].words == ()
 
 
 def test_real_music_gives_no_words(pipeline, debian):
@@ -89,8 +91,8 @@ def test_a_long_recording_keeps_every_word_in_order_and_in_place(pipeline, say):
 def test_a_loop_in_the_short_window_is_decoded_again(pipeline, say, monkeypatch):
     monkeypatch.setattr(decoding, "_window", lambda mel: int(mel.shape[1] / 100) + 1)  # too little padding
     model, mel = pipeline.recogniser._model, log_mel(say("Please close the valve."), 80)
-    [unguarded] = decoding._decode(model, [mel], decoding._window(mel))
-    [guarded] = decoding.decode(model, [mel])
+    [unguarded] = decoding._decode(model, [mel], model.prompt(), decoding._window(mel))
+    [guarded] = decoding.decode(model, [mel], model.prompt())
     assert unguarded.beam.best.tokens.count("Ġvalve") > 1
     assert guarded.beam.best.tokens.count("Ġvalve") == 1
 
@@ -147,3 +149,39 @@ def test_rivals_are_what_other_hypotheses_have_in_a_words_place():
         (Rival("15", 0.4),),
         (Rival("15", 0.3),),
     ]
+
+
+def test_a_multilingual_model_writes_the_language_asked_for_and_names_the_one_it_hears(say, debian):
+    prompts = debian("asterisk-core-sounds-fr-g722", "/usr/share/asterisk/sounds/fr_CA_f_June")
+    clips = [Clip(read_samples(prompts / "agent-alreadyon.g722")), Clip(say(SENTENCE))]
+    pipeline = Pipeline(None, "openai/whisper-tiny")
+    french, english = pipeline.recognise(clips, RecognitionOptions(language="fr"))
+    assert (french.language, french.is_english, english.language) == ("fr", False, "en")
+    assert "votre" in [word.text for word in french.words]
+    assert [segment.language for segment in pipeline.recognise(clips)] == ["fr", "en"]
+    with pytest.raises(InputError, match="does not know the language 'xx'"):
+        pipeline.recognise(clips, RecognitionOptions(language="xx"))
+
+
+@pytest.mark.parametrize("others", [0, 60])
+def test_hotwords_give_a_name_its_spelling_and_cut_off_no_speech(pipeline, say, others):
+    clips = [Clip(say("Please give the report to Katherine before you leave."))]
+    options = RecognitionOptions(hotwords=(*["pump"] * others, "Kathrynne"))
+    [plain], [prompted] = pipeline.recognise(clips), pipeline.recognise(clips, options)
+    assert "Kathrynne" not in [word.text for word in plain.words]
+    assert tokenise(" ".join(word.text for word in prompted.words))[-4:] == ["kathrynne", "before", "you", "leave"]
+
+
+@pytest.mark.parametrize("terms", [0, 5, 100])
+def test_the_search_writes_as_many_tokens_as_it_may_however_long_the_prompt(pipeline, say, terms):
+    model = pipeline.recogniser._model
+    [beam] = model.search([model.encode(pad_to(log_mel(say(SENTENCE), 80), 15))], model.prompt("en", ["a"] * terms), 6)
+    assert max(len(hypothesis.tokens) for hypothesis in beam.hypotheses) == 6
+
+
+@pytest.mark.parametrize(
+    ("options", "message"), [({"language": "de"}, "only English, not 'de'"), ({"hotwords": ("a",) * 200}, "399 tokens")]
+)
+def test_options_that_the_model_cannot_meet_are_refused(pipeline, say, options, message):
+    with pytest.raises(InputError, match=message):
+        pipeline.recognise([Clip(say(SENTENCE))], RecognitionOptions(**options))

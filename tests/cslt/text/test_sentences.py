@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cslt.languages.sentences import LONGEST_SENTENCE, sentences
+from cslt.languages.english import LONGEST_SENTENCE, sentences
 from cslt.text.tokens import longest_repeat
 
 

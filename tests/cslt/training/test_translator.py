@@ -75,7 +75,7 @@ def test_fine_tuning_starts_from_the_checkpoint(train, folder, cslt):
     cslt("noise", "train.en", "train.de", "--out", "noisy", "--style", "spoken", "--keep-clean", cwd=folder)
     assert (result := train("tuned", TUNING % "tiny")).returncode == 0, result.stderr
     translator = Pipeline("de", translator=folder / "tuned").translator
-    assert " ".join(word.text for word in translator.translate("the boat is red")) == "Das Boot ist rot."
+    assert " ".join(word.text for word in translator.translate_batch(["the boat is red"])[0]) == "Das Boot ist rot."
     assert (folder / "tuned/dict.en.txt").read_bytes() == (folder / "tiny/dict.en.txt").read_bytes()
 
 

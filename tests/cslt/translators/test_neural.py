@@ -2,8 +2,9 @@ import pytest
 
 from cslt import InputError, Pipeline, Segment, Turn, Word
 from cslt.text.tokens import longest_repeat
-from cslt.translators.neural import NeuralTranslator, Prompt, prompt_for
-from cslt.translators.segments import translate_segments
+from cslt.translators import load_translator
+from cslt.translators.neural import Prompt, prompt_for
+from cslt.translators.segments import translate_segments, translate_texts
 
 
 def translate(translator, text):
@@ -13,7 +14,7 @@ def translate(translator, text):
 
 @pytest.mark.parametrize(("to", "house"), [("de", "Haus"), ("fr", "maison"), ("ro", "Casa")])
 def test_the_default_languages(to, house):
-    assert house in translate(NeuralTranslator("google-t5/t5-small", to), "The house is very old.").translation
+    assert house in translate(load_translator(None, to), "The house is very old.").translation
 
 
 def test_no_sentence_is_dropped_and_each_word_knows_its_sources(pipeline):
@@ -50,3 +51,9 @@ def test_a_language_that_the_model_lacks_is_refused():
 )
 def test_multilingual_models_are_told_the_language(vocabulary, prompt):
     assert prompt_for("ar", vocabulary, subwords=None) == prompt
+
+
+def test_text_alone_is_the_same_text(pipeline):
+    texts = ["Thank you. The house is old.", "", "Where is the water?"]
+    whole = [translate(pipeline.translator, text).translation for text in texts]
+    assert translate_texts(pipeline.translator, texts) == whole

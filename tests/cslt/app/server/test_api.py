@@ -12,7 +12,7 @@ import numpy as np
 import openai
 import pytest
 
-from cslt._internal.executor import WORKERS
+from cslt._internal.executor import Cores
 from detectors import Conversation, Detector
 from simulators import Simulator
 
@@ -119,7 +119,7 @@ def test_a_full_queue_answers_503_until_its_clients_hang_up(strict_server):
 
     assert (status("wrong"), status()) == (401, 200)
     with ExitStack() as stack:
-        for _ in range(WORKERS):
+        for _ in range(Cores.of().workers):
             stalled = stack.enter_context(socket.create_connection(("127.0.0.1", httpx.URL(strict_server).port)))
             head = "POST /v1/flag HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer sixteen-letters!\r\n"
             stalled.sendall(f"{head}Content-Length: 9\r\n\r\n".encode())
