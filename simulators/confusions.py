@@ -15,8 +15,9 @@ from simulators.edits import Edit, Observation, Words
 LONGEST_OUTCOME = 3  # phones; a longer outcome is an inserted word, not a confusion
 PRIOR_PHONES = 500  # in adaptation, the general matrix counts as this many examples of each phone
 RAREST = 1e-5
-# The counts take in words that were dropped whole, which is likelier than losing a phone from within a word; and they
-# leave out words that were added whole. These costs make up for each, and were chosen on train.
+# Added to the cost of deleting or inserting a phone. The counts include whole deleted words, which overstates
+# deletions within a word, and leave out whole inserted words. weights/confusion_costs.json scores these values
+# against others. The shipped network was trained with them, so rebuild the simulator if they change.
 DELETION_OFFSET, INSERTION_OFFSET = 2.0, -2.0
 
 Row = tuple[list[Phones], np.ndarray]  # outcomes and their probabilities, the likeliest first
@@ -68,11 +69,14 @@ class ConfusionMatrix:
 
     @cached_property
     def costs(self) -> Costs:
-        """The negative log of each confusion's probability, given that the phone is misheard."""
+        return self.costs_with(DELETION_OFFSET, INSERTION_OFFSET)
+
+    def costs_with(self, deletion_offset: float, insertion_offset: float) -> Costs:
+        """The negative log of each confusion's probability, given that the phone is misheard, plus the offsets."""
         changed = 1 - self.single.diagonal()[1:].mean()
         costs = -np.log(self.single / max(changed, RAREST)).clip(max=-0.5).astype(np.float32)
-        costs[:, NOTHING] += DELETION_OFFSET
-        costs[NOTHING] += INSERTION_OFFSET
+        costs[:, NOTHING] += deletion_offset
+        costs[NOTHING] += insertion_offset
         np.fill_diagonal(costs, 0)
         return np.asarray(costs)
 

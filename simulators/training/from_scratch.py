@@ -21,17 +21,10 @@ from simulators.error_table import ErrorTable
 from simulators.methods.adaptation import fit_profile, label
 from simulators.methods.candidates import LONGEST_TRAINED, EditProposer
 from simulators.methods.lexical import LexicalMethod
+from simulators.training import GroupSettings
 from simulators.training.networks import RankerRows, train_ranker, train_seq2seq
 from simulators.vocabulary import Vocabulary, repeated_ngrams
 from simulators.word_errors import WordErrorStats
-
-
-class GroupSettings(Settings):
-    """Recognisers whose errors are counted together."""
-
-    pairs: list[str] = Field(min_length=1)
-    profile: str | None = None  # the profile to fit on them, with any other groups that name it
-    every: PositiveInt = 1  # the ranker learns from each nth sentence
 
 
 class SimulatorSettings(Settings):
