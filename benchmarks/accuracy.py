@@ -20,9 +20,9 @@ from cslt.text.alignment import differences
 from cslt.text.tokens import tokenise_transcript
 from cslt.training.recipes import DataFolders
 from cslt.values import text_of
+from detectors.training.corpus import read_corpus
 from detectors.training.recognition import recognise
 from detectors.training.settings import CorpusSettings
-from detectors.training.speech import read_corpus
 from detectors.training.utterances import TrainingRecording, by_recording
 
 CORES = Cores.of().count

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from cslt import InputError
+from cslt.errors import InputError
 from cslt.phonetics.phones import Phones, distances, phones_of, phonetic_costs
 from cslt.text.tokens import plain
 

@@ -18,8 +18,9 @@ from cslt.values import Segment, Transcript
 from detectors import Detector, Flags, metrics
 from detectors.model import Model
 from detectors.runtime import has_confidences
+from detectors.training.corpus import prepare_corpora, read_corpus
 from detectors.training.settings import CorpusSettings, DetectorSettings
-from detectors.training.speech import prepare_corpora, read_corpus, train_on_speech
+from detectors.training.speech import train_on_speech
 from detectors.training.utterances import (
     TrainingRecording,
     TrainingUtterance,

@@ -22,8 +22,8 @@ from detectors.alternatives import KIND, AlternativeSearch, Features, Origin, Re
 from detectors.dialogue.questions import Translate, greatest_doubt
 from detectors.flags import Flags
 from detectors.model import Model
+from detectors.training.corpus import prepare_corpora
 from detectors.training.settings import CorpusSettings, DetectorSettings
-from detectors.training.speech import prepare_corpora
 from detectors.training.utterances import TrainingUtterance, by_recording
 
 SHAPE = len(Origin), len(Features._fields)

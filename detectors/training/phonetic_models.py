@@ -13,9 +13,9 @@ from cslt.phonetics import forced_alignment
 from cslt.training.recipes import DataFolders, Recipe, Settings
 from detectors.evidence.prosodic import POSTERIORS, RAW, raw_rows, with_posteriors
 from detectors.graph.batch import Batch, FeatureBatch
+from detectors.training.corpus import prepare_corpora, read_corpus
 from detectors.training.recognition import align_references
 from detectors.training.settings import BoundarySettings, CorpusSettings, DetectorSettings
-from detectors.training.speech import prepare_corpora, read_corpus
 from detectors.training.utterances import TrainingUtterance, speaker_folds
 from prosody.boundaries import KIND, TOLERANCE, BoundaryModel, is_true_boundary
 from prosody.features import CATEGORIES, EXTENDED, FEATURE_SETS

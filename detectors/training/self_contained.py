@@ -19,11 +19,11 @@ from cslt.values import Transcript
 from detectors.graph.batch import run
 from detectors.graph.transcript_features import TranscriptBatch, transcript_columns
 from detectors.runtime import has_confidences, transcript_inputs
+from detectors.training.corpus import read_corpus
 from detectors.training.counting import Counts
 from detectors.training.fitting import TooLittleDataError, check_enough, describe, fit_scorer, to_bytes
 from detectors.training.recognition import recognise
 from detectors.training.settings import CorpusSettings, TreeSettings
-from detectors.training.speech import read_corpus
 from detectors.training.utterances import (
     JACKKNIFE_FOLDS,
     TrainingUtterance,

@@ -8,9 +8,9 @@ import pytest
 from cslt import InputError
 from cslt.training.recipes import SHIPPED, DataFolders, Recipe
 from detectors import Detector
+from detectors.training.corpus import read_corpus
 from detectors.training.recognition import fold_vocabulary, jackknife
 from detectors.training.settings import CorpusSettings, DetectorSettings
-from detectors.training.speech import read_corpus
 
 SPOKEN = [
     f"{start} {end}."

@@ -8,6 +8,7 @@ import os
 import signal
 import sys
 import warnings
+from functools import cache
 from io import TextIOWrapper
 
 import click
@@ -26,7 +27,7 @@ from cslt.app.cli import (
     train_translator,
     translate,
 )
-from cslt.app.cli.output import printable
+from cslt.app.cli.output import complain, printable
 from cslt.errors import InputError
 
 
@@ -54,7 +55,8 @@ def cli() -> None:
 
 
 def main() -> None:
-    warnings.formatwarning = lambda message, *_, **__: f"cslt: warning: {message}\n"
+    warn_once = cache(complain)  # Python forgets what it has shown whenever a library changes the filters
+    warnings.showwarning = lambda message, *_, **__: warn_once(f"warning: {message}")
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that drafts are cleared away
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -17,12 +17,12 @@ BUILDERS = {
     "detector": "detectors.training.speech:build",
     "dialogue": "detectors.training.dialogue:build",
     "general-detector": "detectors.training.self_contained:build_general",
-    "entities": "detectors.training.tagging:build_entities",
+    "entities": "detectors.training.maxent_models:build_entities",
     "g2p": "cslt.training.g2p:build",
     "phones": "detectors.training.phonetic_models:build_phones",
     "simulator": "simulators.training.from_scratch:build",
-    "tagger": "detectors.training.tagging:build_tagger",
-    "translation-confidence": "detectors.training.translation_confidence:build",
+    "tagger": "detectors.training.maxent_models:build_tagger",
+    "translation-confidence": "detectors.training.maxent_models:build_translation_confidence",
 }
 NEEDING_PYTORCH = {"entities", "simulator", "tagger"}
 

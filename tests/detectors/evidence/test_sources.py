@@ -16,7 +16,7 @@ from detectors import Detector, evidence
 from detectors.evidence.analysis import Analysis, Reads, Step, Steps
 from detectors.evidence.tagging import Entities, Tagging
 from detectors.evidence.translation import TargetDoubt
-from detectors.training.translation_confidence import mistranslated
+from detectors.training.maxent_models import mistranslated
 
 STEPS = Steps(Cores.of())
 
