@@ -76,3 +76,14 @@ threading.Thread.start = None
 assert heard(conversation)[1]
 assert all(list(stream) for stream in conversation.stream_many(["examples/question.wav"] * 2))
 """)
+
+
+def test_onnxruntime_keeps_no_telemetry_and_the_environment_is_left_as_it_was(run, tmp_path):
+    run(f"""
+os.environ.pop("ORT_DISABLE_TELEMETRY", None)
+os.environ["XDG_CACHE_HOME"] = os.environ["HOME"] = "{tmp_path}"
+before = dict(os.environ)
+assert list(Detector.load("general").flag_many([["the", "weld"]]))
+assert os.environ == before
+""")
+    assert list(tmp_path.rglob("*onnxruntime*")) == []

@@ -4,8 +4,11 @@ A detector is ONNX, so that it runs without cslt, and every other model is safet
 """
 
 import json
+import os
 import re
 from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -17,6 +20,7 @@ from safetensors.numpy import load, save
 from cslt.errors import InputError, naming
 
 FORMAT = 1
+NO_TELEMETRY = "ORT_DISABLE_TELEMETRY"  # read once, on import
 BLANK_SEAL = "cslt-crc32:00000000"
 SEAL = re.compile(rb"cslt-crc32:([0-9a-f]{8})")
 
@@ -72,15 +76,9 @@ def verify(data: bytes, version: object, known: int) -> None:
         raise InputError("it is damaged, or was changed after it was saved")
 
 
-def _metadata(data: bytes) -> dict[str, str]:
-    """safetensors gives it only from a path, which could change between two reads."""
-    return dict(json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")]).get("__metadata__", {}))
-
-
 def open_runtime(model: bytes, threads: int = 1) -> Any:
     """An onnxruntime session. It is opened from bytes, so that a model cannot name other files to read."""
-    import onnxruntime  # slow to import, and most models here are not ONNX
-
+    onnxruntime = import_onnxruntime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 4
@@ -88,3 +86,20 @@ def open_runtime(model: bytes, threads: int = 1) -> Any:
         return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # onnxruntime's exceptions have no base class of their own
         raise InputError("not an ONNX model, or a damaged one, or one for a newer cslt") from error
+
+
+@cache
+def import_onnxruntime() -> Any:
+    """Without its telemetry, which reports to Microsoft, and whose threads crash a forked child at its exit."""
+    was_set = NO_TELEMETRY in os.environ
+    os.environ.setdefault(NO_TELEMETRY, "1")
+    try:
+        return import_module("onnxruntime")
+    finally:
+        if not was_set:
+            os.environ.pop(NO_TELEMETRY, None)
+
+
+def _metadata(data: bytes) -> dict[str, str]:
+    """safetensors gives it only from a path, which could change between two reads."""
+    return dict(json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")]).get("__metadata__", {}))

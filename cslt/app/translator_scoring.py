@@ -15,6 +15,7 @@ from cslt import InputError, Pipeline
 from cslt._internal.cache import cached_map
 from cslt.audio.augmentation import degrade
 from cslt.audio.reading import read_samples
+from cslt.audio.synthesis import Voice
 from cslt.formats.tables import HYPOTHESIS, REFERENCE, read_columns, read_header
 from cslt.translators import Translator
 from cslt.translators.segments import translate_texts
@@ -105,8 +106,6 @@ def recognise_aloud(sentences: Sequence[str]) -> list[str]:
 
 
 def _recognise(utterances: list[Utterance]) -> Iterator[str]:
-    from cslt.audio.synthesis import Voice  # comes with an extra
-
     voice = cache(Voice)
 
     def sound(utterance: Utterance) -> tuple[Samples, int]:

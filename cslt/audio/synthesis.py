@@ -5,13 +5,12 @@ import re
 import numpy as np
 from huggingface_hub import hf_hub_download
 from huggingface_hub.errors import EntryNotFoundError
-from piper import PiperVoice, SynthesisConfig
 
+from cslt._internal.model_file import import_onnxruntime
 from cslt.errors import InputError
 
 VOICES = "rhasspy/piper-voices"
 NAME = re.compile(r"(([a-z]+)_[A-Z]+)-(\w+)-(\w+)")
-STEADY = SynthesisConfig(noise_scale=0, noise_w_scale=0)  # the same sound every time
 
 
 class Voice:
@@ -21,6 +20,10 @@ class Voice:
     """
 
     def __init__(self, name: str, reads: str | None = None) -> None:
+        import_onnxruntime()  # before Piper does
+        from piper_tts import PiperVoice, SynthesisConfig
+
+        self._steady = SynthesisConfig(noise_scale=0, noise_w_scale=0)  # the same sound every time
         model, config = (name, f"{name}.json") if name.endswith(".onnx") else _downloaded(name)
         try:
             self._voice = PiperVoice.load(model, config)
@@ -32,7 +35,7 @@ class Voice:
     def say(self, text: str) -> tuple[np.ndarray, int]:
         """The samples and their rate."""
         pause = np.zeros(self.rate // 4, np.float32)
-        sentences = [chunk.audio_float_array for chunk in self._voice.synthesize(text, STEADY)]
+        sentences = [chunk.audio_float_array for chunk in self._voice.synthesize(text, self._steady)]
         return np.concatenate([pause, *(part for sentence in sentences for part in (sentence, pause))]), self.rate
 
 

@@ -36,8 +36,7 @@ FOLDS = 3
 MOST_WORDS = 400_000  # that the trees see; the tables count them all
 FEWEST_COPIED, SHARE_COPIED = 30_000, 0.2  # of the words, to be seen again with something withheld
 WITHHELD = (("confidence",), ("start", "end"), ("confidence", "start", "end"))
-
-SHARE_WITHHELD = 0.3
+SHARE_WITHHELD = 0.3  # of the general detector's copies
 ROUNDED_TO_ONE = (4, 7)  # the log odds behind a confidence of 1
 
 

@@ -13,6 +13,7 @@ from sklearn.model_selection import GroupKFold
 
 from cslt._internal.cache import cached_map, file_stamp
 from cslt.audio.augmentation import degrade
+from cslt.audio.reading import read_samples
 from cslt.errors import InputError
 from cslt.formats.corpora import Recording
 from cslt.languages.english import ENDING
@@ -36,8 +37,6 @@ class TrainingRecording(Recording):
     degradation: str | None = None
 
     def samples(self) -> Samples:
-        from cslt.audio.reading import read_samples  # training on transcripts needs no FFmpeg
-
         samples, seed = read_samples(self.audio), crc32(f"{self.id} {self.degradation}".encode())
         return degrade(samples, self.degradation, seed) if self.degradation else samples
 

@@ -9,12 +9,12 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 import numpy as np
-from cslt.formats.pairs import read_pairs
 from pydantic import Field, PositiveInt
 
 from cslt import InputError
 from cslt._internal.bootstrap import bootstrap
 from cslt._internal.progress import track
+from cslt.formats.tables import read_pairs
 from cslt.phonetics.sound_alikes import SoundAlikes
 from cslt.training.recipes import DataFolders, Recipe, Settings
 from simulators.confusions import DELETION_OFFSET, INSERTION_OFFSET, ConfusionMatrix

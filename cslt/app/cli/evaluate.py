@@ -14,18 +14,8 @@ from click import argument, option
 
 from cslt._internal import progress
 from cslt._internal.writing import atomic_file
-from cslt.app.cli.options import (
-    COUNT,
-    PATH,
-    careful_option,
-    choose_detector,
-    detector_option,
-    false_alarms_option,
-    guesses_option,
-    json_option,
-    method_option,
-    simulator_option,
-)
+from cslt.app.cli import options
+from cslt.app.cli.options import COUNT, PATH, choose_detector
 from cslt.app.cli.process import requires_extra, tune_for_speech
 from cslt.app.cli.simulate import load_simulator
 from cslt.errors import InputError, naming
@@ -47,13 +37,13 @@ def evaluate() -> None:
 
 @evaluate.command("detector")
 @argument("data", type=PATH, nargs=-1, required=True)
-@detector_option
-@careful_option
-@false_alarms_option
+@options.detector
+@options.careful
+@options.false_alarms
 @option("--degrade", metavar="KIND", multiple=True, help="Hear the speech through noise, room or telephone.")
 @option("--without", metavar="SOURCE", multiple=True, help="Count this evidence as missing.")
 @plot_option
-@json_option
+@options.as_json
 def evaluate_detector(
     data: tuple[Path, ...],
     detector: str | None,
@@ -103,10 +93,10 @@ def evaluate_detector(
 
 @evaluate.command("questions")
 @argument("manifest", type=PATH)
-@detector_option
-@careful_option
+@options.detector
+@options.careful
 @option("--plot", type=PATH, help="Draw the gain against the share of turns asked in this PNG, SVG or PDF file.")
-@json_option
+@options.as_json
 def evaluate_questions(manifest: Path, detector: str | None, careful: bool, plot: Path | None, as_json: bool) -> None:
     """Score the questions and alternatives, with a simulated speaker.
 
@@ -132,7 +122,7 @@ def evaluate_questions(manifest: Path, detector: str | None, careful: bool, plot
 @argument("name", metavar="RECIPE")
 @argument("data", type=PATH, nargs=-1)
 @plot_option
-@json_option
+@options.as_json
 def evaluate_ablation(name: str, data: tuple[Path, ...], plot: Path | None, as_json: bool) -> None:
     """Train and score each step of a recipe's ablation.
 
@@ -198,11 +188,11 @@ def _recovery_as_text(result: Recovery) -> str:
 
 @evaluate.command("simulator")
 @argument("paths", metavar="PAIRS...", type=PATH, nargs=-1, required=True)
-@guesses_option
-@method_option
-@simulator_option
+@options.guesses
+@options.method
+@options.simulator
 @option("--every", type=COUNT, default=1, help="Take only each nth pair.")
-@json_option
+@options.as_json
 def evaluate_simulator(
     paths: tuple[Path, ...], count: int, method: str, simulator: str, every: int, as_json: bool
 ) -> None:
@@ -236,7 +226,7 @@ def evaluate_simulator(
 @option("--speak", is_flag=True, help="Have synthetic voices say the sentences in noise, and Whisper recognise them.")
 @option("--spoken", is_flag=True, help="Give recognised text in lower case without punctuation, numbers in words.")
 @option("--every", type=COUNT, default=1, help="Take only each nth row.")
-@json_option
+@options.as_json
 def evaluate_translator(
     table: Path, names: tuple[str, ...], to: str, speak: bool, spoken: bool, every: int, as_json: bool
 ) -> None:
@@ -257,7 +247,7 @@ def evaluate_translator(
 @argument("recipe")
 @argument("data", type=PATH, nargs=-1)
 @option("--out", type=PATH, required=True, help="The folder for its translators and their training text.")
-@json_option
+@options.as_json
 def evaluate_robustness(recipe: str, data: tuple[Path, ...], out: Path, as_json: bool) -> None:
     """Train translators with and without noise, and compare them.
 

@@ -13,15 +13,8 @@ from click import argument, option
 
 from cslt._internal import progress
 from cslt._internal.writing import STANDARD_STREAM, atomic_file, refuse_collisions
-from cslt.app.cli.options import (
-    PATH,
-    device_option,
-    false_alarms_option,
-    glossary_option,
-    json_option,
-    threads_option,
-    translator_option,
-)
+from cslt.app.cli import options
+from cslt.app.cli.options import PATH
 from cslt.app.cli.output import complain
 from cslt.app.cli.process import keep_blas_to_one_thread, tune_for_text
 from cslt.errors import InputError
@@ -42,16 +35,16 @@ NOT_AUDIO = (".json", ".jsonl", ".txt", ".ctm", ".stm", ".vtt", ".srt", ".html",
 @argument("transcripts", type=PATH, nargs=-1, required=True)
 @option("--audio", type=PATH, help="The recording, or a folder of recordings named by id.")
 @option("--to", metavar="CODE", help="Translate into this language too.")
-@translator_option
-@device_option
-@threads_option
+@options.translator
+@options.device
+@options.threads
 @option("--detector", metavar="FILE", help="An ONNX file. [default: the general one]")
-@false_alarms_option
+@options.false_alarms
 @option("--alternatives", is_flag=True, help="Search for what each span might have been: much slower.")
-@glossary_option
+@options.glossary
 @option("--out", type=PATH, help="A .jsonl, .ctm, .TextGrid, .vtt or .html file. [default: standard output]")
 @option("--format", "kind", type=click.Choice(FORMATS, case_sensitive=False), help="[default: by the name of --out]")
-@json_option
+@options.as_json
 def flag(
     transcripts: tuple[Path, ...],
     audio: Path | None,

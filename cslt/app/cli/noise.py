@@ -8,7 +8,8 @@ import click
 from click import argument, option
 
 from cslt._internal.writing import STANDARD_STREAM
-from cslt.app.cli.options import COUNT, PATH, method_option, ray_option, seed_option, simulator_option
+from cslt.app.cli import options
+from cslt.app.cli.options import COUNT, PATH
 from cslt.app.cli.process import requires_extra, tune_for_text
 from cslt.app.cli.simulate import load_simulator
 
@@ -30,10 +31,10 @@ from cslt.app.cli.simulate import load_simulator
 @option("--column", type=COUNT, help="The English column of a table. [default: the one so headed, or 1]")
 @option("--edits", type=PATH, help="Write the errors made to this JSON Lines file.")
 @option("--jobs", type=COUNT, help="Worker processes. [default: one for each core, up to 8]")
-@ray_option
-@seed_option
-@method_option
-@simulator_option
+@options.ray
+@options.seed
+@options.method
+@options.simulator
 def noise(
     source: Path,
     target: Path | None,

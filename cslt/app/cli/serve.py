@@ -6,18 +6,8 @@ from pathlib import Path
 import click
 from click import option
 
-from cslt.app.cli.options import (
-    careful_option,
-    choose_detector,
-    detector_option,
-    device_option,
-    false_alarms_option,
-    glossary_option,
-    recogniser_option,
-    simulator_option,
-    threads_option,
-    translator_option,
-)
+from cslt.app.cli import options
+from cslt.app.cli.options import choose_detector
 from cslt.app.cli.process import keep_blas_to_one_thread, requires_extra, tune_for_speech
 from cslt.formats.tables import read_list
 from cslt.values import Device
@@ -28,15 +18,15 @@ from cslt.values import Device
 @option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes any free one.")
 @option("--queue", type=click.IntRange(0), default=16, show_default=True, help="Requests that may wait.")
 @option("--to", multiple=True, default=["de"], metavar="CODE", show_default=True, help="A target language; repeatable.")
-@recogniser_option
-@translator_option
-@detector_option
-@careful_option
-@false_alarms_option
-@glossary_option
-@device_option
-@threads_option
-@simulator_option
+@options.recogniser
+@options.translator
+@options.detector
+@options.careful
+@options.false_alarms
+@options.glossary
+@options.device
+@options.threads
+@options.simulator
 def serve(
     host: str,
     port: int,

@@ -13,14 +13,8 @@ import click
 from click import argument, option
 
 from cslt._internal import progress
-from cslt.app.cli.options import (
-    PATH,
-    guesses_option,
-    json_option,
-    method_option,
-    seed_option,
-    simulator_option,
-)
+from cslt.app.cli import options
+from cslt.app.cli.options import PATH
 from cslt.app.cli.output import printable, write_json, write_line
 from cslt.app.cli.process import keep_blas_to_one_thread, requires_extra, tune_for_text
 from cslt.errors import naming
@@ -34,13 +28,13 @@ FILE_NAME = re.compile(r"\S*(?:/\S*|\w\.[A-Za-z]+)|.*\.(?:txt|tsv|csv|jsonl|gz)"
 
 @click.command()
 @argument("text")
-@guesses_option
-@method_option
-@simulator_option
+@options.guesses
+@options.method
+@options.simulator
 @option("--vocabulary", type=PATH, help="Further words that the recogniser can write.")
 @option("--text", "sentences", type=PATH, help="Sentences for its vocabulary and language model.")
-@seed_option
-@json_option
+@options.seed
+@options.as_json
 def simulate(
     text: str,
     count: int,

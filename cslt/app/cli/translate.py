@@ -14,20 +14,8 @@ from click import argument, option
 
 from cslt._internal import progress
 from cslt._internal.writing import STANDARD_STREAM, atomic_file, check_writable, refuse_collisions
-from cslt.app.cli.options import (
-    PATH,
-    careful_option,
-    choose_detector,
-    detector_option,
-    device_option,
-    false_alarms_option,
-    glossary_option,
-    json_option,
-    ray_option,
-    recogniser_option,
-    threads_option,
-    translator_option,
-)
+from cslt.app.cli import options
+from cslt.app.cli.options import PATH, choose_detector
 from cslt.app.cli.output import as_json_line, complain, write_json
 from cslt.app.cli.process import keep_blas_to_one_thread, requires_extra, tune_for_speech
 from cslt.errors import InputError
@@ -49,19 +37,19 @@ Result: TypeAlias = "tuple[str | int, Iterable[Outcome]]"  # a name, and its str
 @argument("audio", type=PATH, nargs=-1)
 @option("--manifest", type=PATH, help="JSON Lines with an audio_filepath, and optionally an id, on each line.")
 @option("--to", default="de", metavar="CODE", show_default=True, help="The target language.")
-@recogniser_option
-@translator_option
-@detector_option
-@careful_option
-@false_alarms_option
-@glossary_option
+@options.recogniser
+@options.translator
+@options.detector
+@options.careful
+@options.false_alarms
+@options.glossary
 @option("--speak", type=PATH, metavar="OUT.wav", help="Say the translation into this file.")
 @option("--voice", metavar="NAME", help="For --speak: a Piper voice, such as de_DE-thorsten-medium, or its .onnx file.")
-@device_option
-@threads_option
-@ray_option
+@options.device
+@options.threads
+@options.ray
 @option("--out", type=PATH, help="Write JSON Lines to this file. If the run stops, the same command resumes it.")
-@json_option
+@options.as_json
 def translate(
     audio: tuple[Path, ...],
     manifest: Path | None,
@@ -219,11 +207,12 @@ def _speaking(out: Path, voice_name: str, is_live: bool) -> Iterator[Callable[[s
     """Yield a function that says a text into the file. Ctrl-C is how a live stream ends, so there the file is kept."""
     import wave
 
-    with requires_extra("speak"):
-        from cslt.audio.synthesis import Voice
+    from cslt.audio.synthesis import Voice
+
     if out.suffix.lower() != ".wav":
         raise InputError(f"{out}: the speech is written as WAV, so its name should end in .wav")
-    voice = Voice(voice_name)
+    with requires_extra("speak"):
+        voice = Voice(voice_name)
     with atomic_file(out) as draft, wave.open(str(draft), "wb") as file, suppress(*[KeyboardInterrupt] * is_live):
         file.setparams((1, 2, voice.rate, 0, "NONE", ""))
         yield lambda text: file.writeframes((voice.say(text)[0].clip(-1, 1) * 32767).astype("int16").tobytes())
