@@ -58,8 +58,3 @@ def test_sources_follow_a_word_that_holds_a_space(say):
     assert [word.sources for word in turn.target_words] == [(0,), (0,), (1,)]
     with pytest.raises(InputError, match="in a sentence of 3 words"):
         translate(lambda _: [TargetWord("x", (3,))])
-
-
-def test_a_model_that_is_no_recogniser_is_refused_as_such():
-    with pytest.raises(InputError, match="t5-small: not a kind of recogniser"):
-        Pipeline(None, "google-t5/t5-small")

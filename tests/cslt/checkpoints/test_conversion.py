@@ -111,7 +111,7 @@ def test_code_in_a_checkpoint_is_refused_and_leaves_nothing_behind(marian, empty
 
 
 def test_the_wrong_kind_of_model_is_refused_by_name(tmp_path):
-    with pytest.raises(InputError, match="t5-small: cannot load this as a Whisper model"):
+    with pytest.raises(InputError, match="t5-small: not a kind of recogniser that cslt runs"):
         Pipeline(None, recogniser="google-t5/t5-small")
     with pytest.raises(InputError, match="neither a model's folder nor"):
         Pipeline(translator=tmp_path)
