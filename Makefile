@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/cslt translate examples/question.wav
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder -rsfE
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -16,6 +16,8 @@ from cslt.audio.reading import read_samples
 from cslt.audio.synthesis import Voice
 from detectors import Detector
 
+PACKAGES = {"node": "nodejs"}  # Debian's, where one is not named after its program
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112  (or its workers would crawl beside the other tests)
@@ -32,12 +34,22 @@ def root():
 
 
 @pytest.fixture(scope="session")
-def debian():
-    """A file from one of the Debian packages that .ci/run installs. Outside CI, a test that lacks it is skipped."""
+def missing():
+    """Skip the test, saying what it lacks and the command that installs it. In CI, fail it instead."""
+
+    def stop(what, command):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is missing; install it with: {command}")
+
+    return stop
+
+
+@pytest.fixture(scope="session")
+def debian(missing):
+    """A file from one of the Debian packages that .ci/run installs."""
 
     def find(package, path):
         if not Path(path).exists():
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs Debian's {package}")
+            missing(path, f"sudo apt-get install {package}")
         return Path(path)
 
     return find
@@ -45,7 +57,7 @@ def debian():
 
 @pytest.fixture(scope="session")
 def program(debian):
-    return lambda name: shutil.which(name) or debian(name, f"/usr/bin/{name}")
+    return lambda name: shutil.which(name) or debian(PACKAGES.get(name, name), f"/usr/bin/{name}")
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import os
 import pickle
 import shutil
+import sys
 from itertools import product
 
 import pytest
@@ -45,14 +46,16 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def train(cslt, folder):
+def train(cslt, folder, missing):
     try:
         environment = os.environ | {
             "CSLT_FAIRSEQ": str(find_python().parent.parent),
             "CSLT_CACHE": str(folder / "cache"),
         }
-    except InputError as error:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
+    except InputError:
+        if os.environ.get("CSLT_FAIRSEQ"):
+            raise
+        missing("fairseq", f"{sys.executable} -m cslt setup-fairseq (which needs micromamba, mamba or conda)")
 
     def train(name, recipe):
         (folder / f"{name}.toml").write_text(recipe)
