@@ -1,7 +1,6 @@
 import json
 import re
 import subprocess
-from dataclasses import astuple
 
 import numpy as np
 import parselmouth
@@ -93,22 +92,45 @@ def test_the_page_lists_the_likeliest_error_first_and_plays_it(cslt, folder, ope
     assert 0.9 < start < 1.14 < 1.5 < end < 2.5
 
 
-def test_the_sound_shows_an_error_that_the_words_alone_hide(cslt, pipeline, say, save_audio, tmp_path):
-    save_audio(
-        tmp_path / "a.wav", np.hstack([say("Good morning."), np.zeros(32_000), say("We sold the house last year.")])
-    )
-    heard = [astuple(word)[:3] for word in pipeline.translate(tmp_path / "a.wav").words]
-    words = [{"word": text.replace("house", "company"), "start": start, "end": end} for text, start, end in heard]
-    (tmp_path / "a.json").write_text(json.dumps({"words": words}))
-    alone, full = (
-        json.loads(cslt("flag", "a.json", "--json", *more, cwd=tmp_path).stdout)
-        for more in ([], ["--audio", "a.wav", "--to", "de"])
-    )
+@pytest.fixture
+def flag_with_a_wrong_word(cslt, pipeline, save_audio, tmp_path):
+    """The records of a transcript with times, no confidences and one word replaced: alone, and with its sound."""
+
+    def flag(samples, said, written):
+        heard = pipeline.translate(save_audio(tmp_path / "a.wav", samples)).words
+        words = [{"word": word.text, "start": word.start, "end": word.end} for word in heard]
+        [replaced] = [word for word in words if word["word"] == said]
+        replaced["word"] = written
+        (tmp_path / "a.json").write_text(json.dumps({"words": words}))
+        return [
+            json.loads(cslt("flag", "a.json", "--json", *more, cwd=tmp_path).stdout)
+            for more in ([], ["--audio", "a.wav", "--to", "de"])
+        ]
+
+    return flag
+
+
+def test_the_sound_shows_an_error_that_the_words_alone_hide(flag_with_a_wrong_word, say):
+    samples = np.hstack([say("Good morning."), np.zeros(32_000), say("We sold the house last year.")])
+    alone, full = flag_with_a_wrong_word(samples, said="house", written="company")
     assert not alone["spans"]
     likeliest, before = max(zip(full["words"], alone["words"], strict=True), key=lambda pair: pair[0]["p_error"])
     assert likeliest["word"] == "company"
     assert likeliest["p_error"] > 2 * before["p_error"]
     assert "Unternehmen" in full["translation"]
+
+
+@pytest.mark.xfail(
+    strict=True,
+    raises=AssertionError,
+    reason="without confidences, the sound counts for too little against a wrong word that reads well",
+)
+def test_a_plainly_wrong_word_is_flagged_from_its_sound(flag_with_a_wrong_word, say):
+    """The word gets a `p_error` of about 0.04 and the threshold is 0.37, so int8 rounding cannot make this pass."""
+    samples = say("We had a loss in the second quarter of the year.")
+    alone, full = flag_with_a_wrong_word(samples, said="second", written="first")
+    assert not alone["spans"]
+    assert ["first" in span["text"] for span in full["spans"]] == [True]
 
 
 @pytest.mark.parametrize(
