@@ -90,11 +90,11 @@ def detector():
 @pytest.fixture(scope="session")
 def say():
     """Text as 16 kHz samples."""
-    voice = cache(Voice)
+    load = cache(Voice)
 
     @cache
-    def say(text, reads=None):
-        return read_samples(voice("en_US-ljspeech-medium", reads).say(text))
+    def say(text, reads=None, voice="en_US-ljspeech-medium"):
+        return read_samples(load(voice, reads).say(text))
 
     return say
 

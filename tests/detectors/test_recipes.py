@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 
 import pytest
 
@@ -12,10 +13,25 @@ from detectors.training.corpus import read_takes
 from detectors.training.jackknife import fold_vocabulary, jackknife
 from detectors.training.settings import DetectorSettings, JackknifeSettings
 
-SPOKEN = [
-    f"{start} {end}."
-    for start in ("Please close the", "We cannot find the", "Bring me the")
-    for end in ("water", "window", "paper", "garden")
+TRAIN = [
+    "Information is a necessity.",
+    "The university is in California.",
+    "It is an expensive television.",
+    "Yesterday the government met.",
+    "Put the newspaper in the basement.",
+    "My grandmother understands it.",
+    "A beautiful afternoon in September.",
+    "Scientists discovered it in Australia.",
+    "We had an interesting conversation.",
+    "The passengers remember the accident.",
+    "He is at the top of it.",
+    "It is in the big red bag.",
+]
+HELD_OUT = [
+    "The population of the community is up.",
+    "Electricity is a bit of a challenge.",
+    "He had an important examination in it.",
+    "Professors get to the restaurant at ten.",
 ]
 RECIPE = """
 based_on = "chen2013"
@@ -24,22 +40,26 @@ evidence = ["confidence", "phones", "boundaries", "translation"]
 corpora = [{ manifest = "speech.jsonl" }]
 crf = { kind = "bins", bins = 4, context = 1, cutoff = 1, l2 = 1 }
 boundaries = { rounds = 5 }
-ablation.dev = { manifest = "speech.jsonl" }
+ablation.dev = { manifest = "held_out.jsonl" }
 ablation.steps = { baseline = ["confidence", "phones"], more = ["boundaries", "translation"] }
 """
 
 
 @pytest.fixture(scope="module")
 def data(tmp_path_factory, say, save_audio):
-    """Two references in three differ from what is spoken, so the recogniser seems to err."""
+    """The references differ at every long word, so the recogniser seems to get just those wrong.
+
+    The recipe has no evidence of spelling: its detector must learn this from the sound. The held-out sentences have
+    other long words, and another voice.
+    """
     folder = tmp_path_factory.mktemp("data")
-    with (folder / "speech.jsonl").open("w") as manifest:
-        for number, text in enumerate(SPOKEN):
-            save_audio(folder / f"{number}.wav", say(text))
-            reference = text if number % 3 == 0 else f"Policeman {text.split()[-1]}"
-            print(
-                json.dumps({"audio_filepath": f"{number}.wav", "text": reference, "speaker": number % 4}), file=manifest
-            )
+    for name, texts, voice in ("speech", TRAIN, "ljspeech"), ("held_out", HELD_OUT, "john"):
+        with (folder / f"{name}.jsonl").open("w") as manifest:
+            for number, text in enumerate(texts):
+                path = save_audio(folder / f"{name}{number}.wav", say(text, voice=f"en_US-{voice}-medium"))
+                reference = re.sub(r"\w{8,}", "policeman", text)
+                row = {"audio_filepath": path.name, "text": reference, "speaker": f"{voice}{number % 4}"}
+                print(json.dumps(row), file=manifest)
     (folder / "small.toml").write_text(RECIPE)
     return folder
 
@@ -60,11 +80,14 @@ def test_build_then_evaluate(cslt, data):
     assert {"boundaries.from", "boundaries.left_duration", "translation.mean", "phones.fit_min"} < set(card.columns)
 
     result = cslt(
-        "evaluate", "detector", "speech.jsonl", "--detector", "mine.onnx", "--json", "--plot", "roc.png", cwd=data
+        "evaluate", "detector", "held_out.jsonl", "--detector", "mine.onnx", "--json", "--plot", "roc.png", cwd=data
     )
     figures = json.loads(result.stdout)
     assert figures["p_error"]["ap"]["low"] <= figures["p_error"]["ap"]["value"] <= figures["p_error"]["ap"]["high"]
-    assert figures["boundaries"]["auc"]["value"] > 0.5
+    # About 0.83 and 0.43. Trained with the errors moved to random words, it gets under 0.4 and under 0.
+    assert figures["p_error"]["ap"]["value"] > 0.6
+    assert figures["p_error"]["nce"]["value"] > 0.2
+    assert figures["boundaries"]["auc"]["value"] > 0.6  # about 0.79
     assert (data / "roc.png").read_bytes().startswith(b"\x89PNG")
 
     table = cslt("evaluate", "ablation", "small.toml", cwd=data).stdout
