@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 import av
@@ -16,6 +17,19 @@ from cslt.audio.reading import read_samples
 from cslt.audio.synthesis import Voice
 from detectors import Detector
 
+SUBJECTS = [
+    "The welder",
+    "My sister",
+    "A young doctor",
+    "Our neighbour",
+    "Nobody here",
+    "The old captain",
+    "Tom",
+    "She",
+]
+VERBS = ["found", "wanted to repair", "could not lift", "has painted", "will sell", "asked about", "forgot"]
+OBJECTS = ["the copper pipe", "a wooden boat", "those green boxes", "his second car", "the flange", "two small lamps"]
+ENDINGS = ["yesterday.", "in the morning.", "before we left.", "at the harbour, I think.", "again?"]
 PACKAGES = {"node": "nodejs"}  # Debian's, where one is not named after its program
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -97,6 +111,11 @@ def say():
         return read_samples(load(voice, reads).say(text))
 
     return say
+
+
+@pytest.fixture(scope="session")
+def sentences():
+    return list(map(" ".join, product(SUBJECTS, VERBS, OBJECTS, ENDINGS)))
 
 
 @pytest.fixture(scope="session")
