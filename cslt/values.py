@@ -104,7 +104,7 @@ class Segment:
     words: tuple[Word, ...]
     translation: Translation | None = None
     clip: Clip | None = field(default=None, compare=False)
-    language: str = ENGLISH  # that it seems to be spoken in
+    language: str = field(default=ENGLISH, kw_only=True)  # that it seems to be spoken in
 
     @property
     def is_english(self) -> bool:

@@ -64,6 +64,10 @@ class Detector:
     def threshold(self) -> float:
         return self.model.threshold
 
+    @threshold.setter
+    def threshold(self, threshold: float) -> None:
+        self.model.threshold = threshold
+
     @property
     def card(self) -> Card:
         return self.model.card
@@ -176,7 +180,6 @@ class Detector:
                 model = self._shipped[FITTED_FOR.get(recogniser or "", general)].get()
             elif recogniser:
                 _warn(f"the detector was fitted for {fitted_for}, not {recogniser}, so it is only a guide")
-        self.model = model
         return model
 
     def _flag_turns(
@@ -188,6 +191,7 @@ class Detector:
         shares: dict[Model, list[Analysis]] = {model: [] for model in models}
         for model, own in zip(models, spoken, strict=True):
             shares[model] += own
+            self.model = model if own else self.model
         results = {model: iter(model.flag(share, trust_unit_confidence)) for model, share in shares.items()}
         return [
             Flags.join(list(islice(results[model], len(own))) or [model.no_flags()], translated=turn.to is not None)

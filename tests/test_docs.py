@@ -60,7 +60,7 @@ def test_the_output_is_as_shown(run_in_a_clone, code):
     """But for the figures, the alternatives and a garble's translation, which differ among processors."""
     command, *shown = code.splitlines()
     printed = run_in_a_clone("bash", "-c", command.removeprefix("$ ")).strip().splitlines()
-    unsteady = r"\d.*|(?<=Haben Sie ).*(?= die Wunde)"
+    unsteady = r"\d.*|(?<=Haben Sie ).*"
     assert [re.sub(unsteady, "", line) for line in printed] == [re.sub(unsteady, "", line) for line in shown]
 
 

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import signal
+import sys
 import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -10,6 +11,7 @@ from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExec
 from dataclasses import dataclass
 from itertools import islice
 from multiprocessing import get_context, parent_process
+from numbers import Integral
 from queue import Queue
 from threading import Lock, Thread
 from typing import Any, Generic, Literal, Self, TypeVar
@@ -33,9 +35,9 @@ class Cores:
         """By default, all that this process may use."""
         if threads is None:
             return cls(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
-        if not isinstance(threads, int) or threads < 1:
+        if not isinstance(threads, Integral) or threads < 1:
             raise InputError(f"threads should be a whole number of 1 or more, not {threads!r}")
-        return cls(threads)
+        return cls(int(threads))
 
     @property
     def threads_per_worker(self) -> int:
@@ -58,12 +60,12 @@ class ProcessLocal(Generic[Result]):
         self._make = make
         self._locks: dict[int, Lock] = {}
         self._values: dict[int, Result] = {}
+        weakref.finalize(self, _release, self._values)
 
     def get(self) -> Result:
         with self._locks.setdefault(pid := os.getpid(), Lock()):
             if pid not in self._values:
                 self._values[pid] = self._make()
-                weakref.finalize(self, _leak_if_inherited, self._values[pid], pid)
         return self._values[pid]
 
 
@@ -140,10 +142,11 @@ def _in_order(
         pool.shutdown(cancel_futures=True)
 
 
-def _leak_if_inherited(value: object, pid: int) -> None:
-    """In a forked child, its destructor would wait for ever for the parent's threads."""
-    if os.getpid() != pid:
-        ctypes.pythonapi.Py_IncRef(ctypes.py_object(value))
+def _release(values: dict[int, Any]) -> None:
+    for pid in values.keys() - {os.getpid()}:  # inherited: its destructor would wait for ever for the parent's threads
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(values[pid]))
+    if values.pop(os.getpid(), None) is not None and sys.platform == "linux":
+        getattr(ctypes.CDLL(None), "malloc_trim", int)(0)  # or glibc would keep the freed memory in its threads' heaps
 
 
 _job: list[Callable[[Any], Any]] = []  # filled only in a worker process

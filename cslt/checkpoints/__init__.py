@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import ctranslate2
 from tokenizers import Tokenizer
@@ -22,7 +22,7 @@ def model_folder(model: str | Path) -> Path:
     if (source / "model.bin").is_file():
         return source
     is_local = (source / "config.json").is_file()
-    if not is_local and (source.exists() or source.is_absolute() or str(model).count("/") != 1):
+    if not is_local and (source.exists() or not re.fullmatch(r"\w[^/]*/[^/]+", str(model))):
         raise InputError(f"{model}: neither a model's folder nor a Hugging Face name such as openai/whisper-base.en")
 
     converted = cache_folder("models") / _cache_name(str(model), source if is_local else None)
@@ -47,6 +47,8 @@ def load_model(kind: Any, folder: Path, name: str, device: Device, cores: Cores)
 
     A GPU works in int8 too, as the detectors were fitted: T5 overflows in half precision.
     """
+    if device not in get_args(Device):
+        raise InputError(f"{device}: the device is cpu or cuda")
     if device == "cuda" and not ctranslate2.get_cuda_device_count():
         raise InputError("cuda: CTranslate2 finds no NVIDIA GPU with a working driver here")
 

@@ -58,7 +58,7 @@ class PluginRecogniser(Plugin, Recogniser):
 def load_recogniser(recogniser: AnyRecogniser | None, device: Device, cores: Cores) -> Recogniser:
     if not (recogniser is None or isinstance(recogniser, str | Path)):
         return recogniser if isinstance(recogniser, Recogniser) else PluginRecogniser(recogniser, "recognise")
-    kind = name = str(recogniser or DEFAULT_RECOGNISER)
+    kind = name = DEFAULT_RECOGNISER if recogniser is None else str(recogniser)
     if isinstance(recogniser, Path) or name not in RECOGNISERS:
         kind = architecture_of(folder := model_folder(name)) or ""
         if not kind and (folder / "model.bin").exists():

@@ -58,3 +58,16 @@ def test_sources_follow_a_word_that_holds_a_space(say):
     assert [word.sources for word in turn.target_words] == [(0,), (0,), (1,)]
     with pytest.raises(InputError, match="in a sentence of 3 words"):
         translate(lambda _: [TargetWord("x", (3,))])
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"recogniser": "./nope"}, "nope: neither a model's folder"),
+        ({"recogniser": ""}, ": neither a model's folder"),
+        ({"device": "gpu"}, "gpu: the device is cpu or cuda"),
+    ],
+)
+def test_a_bad_setting_is_refused_for_what_it_is(options, message):
+    with pytest.raises(InputError, match=message):
+        Pipeline(None, **options)

@@ -144,3 +144,11 @@ def test_flagging_with_audio_is_what_the_command_does(cslt, detector, root):
         Detector.load("general").flag(transcript, audio=path)
     with pytest.raises(InputError, match="the samples: it ends before"):
         detector.flag([Word("late", 9, 10)], audio=(np.zeros(16_000), 16_000))
+
+
+def test_judging_no_words_changes_no_model_and_the_threshold_can_be_set():
+    detector = Detector.load()
+    detector.flag([])
+    assert detector.card.recogniser == WHISPER
+    detector.threshold = 0
+    assert all(word.flagged for word in detector.flag(HEARD, WHISPER).words)

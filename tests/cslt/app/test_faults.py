@@ -164,9 +164,9 @@ def test_kept_work_is_not_used_for_other_settings(cslt, root, tmp_path):
     assert "vous" in first["translation"]
 
 
-def test_an_ascii_locale_prints_the_translation(cslt, root):
+def test_an_ascii_locale_prints_the_translation(cslt):
     locale = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
-    assert "für" in cslt("flag", root / "examples/question.json", "--to", "de", env=os.environ | locale).stdout
+    assert "Tür" in cslt("flag", "-", "--to", "de", input="The door is open.", env=os.environ | locale).stdout
 
 
 def test_a_missing_gpu_gets_one_line(cslt, root):
