@@ -40,7 +40,7 @@ class Detector:
     """A model, the sources of evidence that it needs, and the threads that run them.
 
     A shipped model hands another recogniser's words to the shipped model that suits them. `model`, `threshold`,
-    `card` and `save` then follow: they describe the one that judged last.
+    `card` and `save` describe the one that judged last.
     """
 
     def __init__(self, model: Model, threads: int | None = None) -> None:
@@ -95,8 +95,6 @@ class Detector:
             return self.flag_analysed(turn, [self.analyse(segment) for segment in turn.segments], glossary)
         if turn.to:
             raise InputError("audio= is for words without a translation; a pipeline's turn has its own sound")
-        if self._loaded.card.is_self_contained:
-            raise InputError(f"{self._loaded.name}: this detector judges transcripts alone, so it takes no audio")
         transcript = Transcript("", turn.words, language=ENGLISH if turn.is_english else UNKNOWN_LANGUAGE)
         [flags] = self.flag_transcripts([(transcript, audio)], turn.recogniser)
         return self.with_alternatives(turn.words, flags, glossary)
@@ -130,8 +128,9 @@ class Detector:
 
         def turns() -> Iterator[Turn]:
             for number, (transcript, audio) in enumerate(transcripts):
-                sound = None if self._loaded.card.is_self_contained else audio
-                for turn in _turns_of(transcript, sound, translator, to, self._loaded.card.is_self_contained):
+                if audio is not None and self._loaded.card.is_self_contained:
+                    raise InputError(f"{self._loaded.name}: it judges transcripts alone, so it takes no audio")
+                for turn in _turns_of(transcript, audio, translator, to, self._loaded.card.is_self_contained):
                     numbers.append(number)
                     yield turn
 
@@ -208,7 +207,7 @@ def _load_search() -> "AlternativeSearch":
 def _turns_of(
     transcript: Transcript, audio: "Audio | None", translator: "Translator | None", to: str | None, any_length: bool
 ) -> Iterable[Turn]:
-    """`any_length` says that the model can take the words whole. Sound and translation are slow to import."""
+    """`any_length` says that the model can take the words whole, which spares the imports of sound and translation."""
     if not transcript.words or (any_length and not to):
         return [transcript.as_turn()]
     from cslt.audio.excerpts import segments_of

@@ -88,7 +88,8 @@ def flag(
 
     def flag_file(path: Path) -> Iterator[FlaggedTranscript]:
         pairs, again = tee((each, recordings.of(each)) for each in read_transcripts(path))
-        results = loaded.flag_transcripts(again, fitted_for, translating, to)
+        heard = ((each, None if loaded.card.is_self_contained else sound) for each, sound in again)
+        results = loaded.flag_transcripts(heard, fitted_for, translating, to)
         for flags, (each, sound) in zip(results, pairs, strict=True):
             offered = flags if terms is None else loaded.with_alternatives(each.words, flags, terms)
             yield FlaggedTranscript(each, offered, sound)
