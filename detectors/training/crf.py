@@ -162,8 +162,9 @@ def boost(inputs: np.ndarray, labels: np.ndarray, settings: TreeSettings) -> His
         early_stopping=False,
         random_state=0,
     )
-    # One imagined row of each outcome, so that small data have both classes and no column is wholly missing.
-    return classifier.fit(np.vstack([inputs, np.zeros((2, inputs.shape[1]))]), np.r_[labels, False, True])
+    rows = np.vstack([inputs, np.zeros((2, inputs.shape[1]))])  # one of each outcome, which small data may lack
+    rows[:, np.isnan(rows).mean(axis=0) > 0.9999] = 0  # scikit-learn bins a sample, and fails if it holds no value
+    return classifier.fit(rows, np.r_[labels, False, True])
 
 
 def read_trees(classifier: HistGradientBoostingClassifier) -> Trees:

@@ -98,3 +98,10 @@ def test_the_graphs_trees_are_scikit_learns():
     classifier = boost(inputs, labels, TreeSettings(rounds=30))
     [logits] = evaluate(read_trees(classifier), [inputs])
     np.testing.assert_allclose(logits[:, 0], classifier.decision_function(inputs), atol=1e-4)
+
+
+def test_large_data_may_lack_a_column_wholly_or_nearly():
+    inputs = np.full((1_000_000, 4), np.nan, np.float32)
+    inputs[:, 0], inputs[7, 1] = np.arange(len(inputs)) % 2, 1
+    classifier = boost(inputs, inputs[:, 0] > 0, TreeSettings(rounds=2))
+    assert classifier.predict(inputs[:4]).tolist() == [False, True] * 2
