@@ -23,7 +23,7 @@ class Glossary:
 
     @classmethod
     def of(cls, terms: Iterable[str]) -> "Glossary":
-        """One that is given keeps the pronunciations that it has worked out."""
+        """A `Glossary` is returned as it is, so that its pronunciations are not computed again."""
         return terms if isinstance(terms, Glossary) else cls(terms)
 
     def __iter__(self) -> Iterator[str]:
@@ -36,7 +36,7 @@ class Glossary:
         return plain(text) in self._terms
 
     def spelling(self, word: str) -> str:
-        """Of a token, if it is a term."""
+        """The user's spelling of a token that is a term; otherwise the token."""
         return self._terms.get(word, word)
 
     def like(self, heard: str) -> list[str]:

@@ -18,7 +18,7 @@ NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 def atomic_file(path: Path) -> Iterator[Path]:
     """Yield a draft beside `path`, which takes its place on success. An unwritable place fails before the work.
 
-    A link is followed, and a file that was there hands on its permissions.
+    A link is followed, and an existing file's permissions are kept.
     """
     place, draft = Path(os.path.realpath(path)), _new_draft(path)
     try:

@@ -109,7 +109,7 @@ def _entries(path: Path) -> dict[str, tuple[str, str]]:
 
 
 def _file(name: str, place: str, folder: Path) -> Path:
-    """Kaldi counts a relative path from the working folder; a corpus that travels counts it from its own."""
+    """A relative path starts from the working folder, as in Kaldi, or failing that from the corpus's folder."""
     if NOT_A_FILE.search(name):
         raise InputError(
             f"{place}: a command or an archive, which cslt never runs or opens; list the audio file itself"

@@ -18,7 +18,7 @@ from cslt.phonetics.pronunciation import pronunciations
 LONGEST = 16  # phones in a word
 RARITY_WEIGHT = 0.5  # of a word's negative log frequency, against the cost of the sounds
 BEAM_AT_A_WORD, BEAM_WITHIN_A_WORD, BEAM_PER_PHONE = 10.8, 6.5, 0.4
-MARGIN = 7.0  # what a match may cost beyond the words said, which for a rare word is much
+MARGIN = 7.0  # how much more a match may cost than the words said; a rare word's own cost is high
 RAREST = 4e-8  # the frequency of a word outside the vocabulary
 KEPT = ((44, 12), (8, 6), (2, 2))  # single words and pairs, for runs of one, two and three words
 KEPT_FOR_PAIRS = 5
@@ -50,7 +50,7 @@ class SoundAlikes:
         self._words = [words[index] for index in order]
         self._frequencies, self._costs = frequencies, costs
         rarity = -RARITY_WEIGHT * np.log([frequencies[word] for word in self._words], dtype=np.float32)
-        self._tree = _plant([sounds[index] for index in order], rarity)
+        self._tree = _prefix_tree([sounds[index] for index in order], rarity)
 
     def search(self, said: Sequence[str]) -> Iterator[SoundAlike]:
         """A run's own words are among its matches, if they are in the vocabulary."""
@@ -67,7 +67,7 @@ class SoundAlikes:
                         yield SoundAlike(start, start + length, words, cost)
 
 
-def _plant(pronounced: Sequence[Phones], rarity: np.ndarray) -> _Tree:
+def _prefix_tree(pronounced: Sequence[Phones], rarity: np.ndarray) -> _Tree:
     phones = as_array(b"".join(each.ljust(LONGEST, b"\0") for each in pronounced)).reshape(-1, LONGEST)
     agrees = (phones[1:] == phones[:-1]) & (phones[1:] > 0)
     shared = np.append(0, agrees.cumprod(axis=1).sum(axis=1))
@@ -94,7 +94,7 @@ def _lattice(said: np.ndarray, bounds: np.ndarray, tree: _Tree, costs: Costs) ->
 def _match(said: np.ndarray, tree: _Tree, costs: Costs, beam: float, entries: np.ndarray, totals: np.ndarray) -> None:
     phones, lengths, shared, rarity, least_rarity = tree
     table = start_table(said, LONGEST, costs)
-    depth = 0  # the rows that hold for the last entry; one that shares more lies in a branch given up
+    depth = 0  # the table's valid rows; an entry that shares a longer prefix is in a pruned branch
     for entry in range(len(lengths)):
         if shared[entry] > depth:
             continue

@@ -16,7 +16,7 @@ from cslt.text.tokens import FILLERS, tokenise_transcript, tokenise_words
 
 CHANGE_MEANING_IF_JOINED = frozenset({"a", "an", "no", "not"})  # "a part", "not able"
 LONGEST_RESPELLING = 7  # tokens, as in "nineteen hundred and ninety nine point five"
-LONGEST_SEARCHED = 24  # a longer difference is no matter of spelling, and the search is quadratic
+LONGEST_SEARCHED = 24  # tokens; a longer difference is a real one, and the search is quadratic
 
 Tokens = tuple[str, ...]
 
@@ -56,7 +56,7 @@ def find_errors(reference: str, words: Sequence[str]) -> Errors:
 
 
 def _unmatched(said: Tokens, heard: Tokens) -> Iterator[Difference]:
-    """What lies between the shared words. A shared numeral divides nothing: "$4 billion", "four billion dollars"."""
+    """The gaps between matching words. A matching numeral does not split one: "$4 billion", "four billion dollars"."""
     said_from = heard_from = 0
     for block in Indel.opcodes(said, heard).as_matching_blocks():
         if 0 < block.size <= 2 and _is_numeric(said[block.a : block.a + block.size]):
@@ -66,7 +66,7 @@ def _unmatched(said: Tokens, heard: Tokens) -> Iterator[Difference]:
 
 
 def _without_respellings(said: Tokens, heard: Tokens, whole: Difference) -> Iterator[Difference]:
-    """Take out the longest stretch that both sides share by ear, then look on either side of it."""
+    """Remove the longest stretch that differs only in spelling, then recurse on either side of it."""
     if is_respelling(_take(said, whole.said), _take(heard, whole.heard)):
         return
     if max(map(len, whole)) <= LONGEST_SEARCHED:

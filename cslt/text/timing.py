@@ -11,7 +11,7 @@ from cslt.values import Seconds, Word
 Times: TypeAlias = list[tuple[Seconds, Seconds]]  # each word's start and end
 
 LONG_PAUSE = 1.0  # seconds
-FULL_STOP = 0.5  # counts as so much more of a pause
+FULL_STOP = 0.5  # seconds added to a pause that follows a full stop
 USUAL_DURATION = 0.4
 
 

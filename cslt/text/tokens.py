@@ -1,4 +1,4 @@
-"""Text as it would be compared by ear: no case, no punctuation."""
+"""Normalised tokens, without case or punctuation, for comparing transcripts."""
 
 import re
 import unicodedata
@@ -30,7 +30,7 @@ def without_punctuation(text: str) -> str:
 
 
 def tokenise_transcript(text: str) -> list[str]:
-    """Only the words that a recogniser is held to: no tags, and no fillers."""
+    """The tokens that count in scoring: no tags, and no fillers."""
     return [token for token in tokenise(TAG.sub(" ", text)) if token not in FILLERS]
 
 
@@ -41,7 +41,7 @@ def tokenise_words(words: Iterable[str]) -> tuple[list[str], list[int]]:
 
 
 def longest_repeat(items: Sequence[Hashable]) -> int:
-    """How many items in a row only repeat, whole, the phrase just before them: 4 for "a b a b a b"."""
+    """The longest run of items that repeats the phrase just before it: 4 for "a b a b a b"."""
     longest = 0
     for period in range(1, len(items) // 2 + 1):
         run = 0

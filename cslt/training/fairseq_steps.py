@@ -12,7 +12,7 @@ import torch
 ARCHITECTURE = ("arch", "activation_fn", "encoder_", "decoder_", "share_", "no_scale_", "layernorm_", "alignment_")
 
 
-def adopt(theirs: str, ours: str) -> None:
+def load(theirs: str, ours: str) -> None:
     """Copy the weights and the architecture out of a checkpoint that may come from anywhere, running nothing in it."""
     try:
         with torch.serialization.safe_globals([Namespace, defaultdict, dict]):
@@ -33,15 +33,15 @@ def binarise(*flags: str) -> None:
 
 
 def train(start: str, *flags: str) -> None:
-    """`start` is what `adopt` wrote, or nothing."""
+    """`start` is what `load` wrote, or nothing."""
     from fairseq import options, tasks
     from fairseq.dataclass.utils import convert_namespace_to_omegaconf
     from fairseq_cli import train
 
-    adopted = torch.load(start, weights_only=True) if start else {"architecture": {}}
-    architecture = [f"--arch={adopted['architecture']['arch']}"] if start else []
+    loaded = torch.load(start, weights_only=True) if start else {"architecture": {}}
+    architecture = [f"--arch={loaded['architecture']['arch']}"] if start else []
     arguments = options.parse_args_and_arch(options.get_training_parser(), [*flags, *architecture])
-    vars(arguments).update(adopted["architecture"])
+    vars(arguments).update(loaded["architecture"])
     task = tasks.TASK_REGISTRY[arguments.task]
     build = task.build_model
     # fairseq's own mixed precision is for GPUs alone.
@@ -54,7 +54,7 @@ def train(start: str, *flags: str) -> None:
     def build_ours(*given: Any, **named: Any) -> Any:
         model = build(*given, **named)
         if start:
-            model.load_state_dict(adopted["model"])
+            model.load_state_dict(loaded["model"])
         if mixes_on_cpu:
             model.forward = torch.autocast("cpu", torch.bfloat16)(model.forward)
         return model
@@ -65,7 +65,7 @@ def train(start: str, *flags: str) -> None:
 
 
 def convert(checkpoint: str, dictionaries: str, to: str, out: str) -> None:
-    """Of a checkpoint that `train` wrote."""
+    """Convert a checkpoint that `train` wrote for CTranslate2."""
     from ctranslate2.converters import FairseqConverter
 
     os.environ["TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD"] = "1"
@@ -76,5 +76,5 @@ def convert(checkpoint: str, dictionaries: str, to: str, out: str) -> None:
 
 
 if __name__ == "__main__":
-    steps: dict[str, Any] = {step.__name__: step for step in (adopt, binarise, train, convert)}
+    steps: dict[str, Any] = {step.__name__: step for step in (load, binarise, train, convert)}
     steps[sys.argv[1]](*sys.argv[2:])

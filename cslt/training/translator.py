@@ -104,7 +104,7 @@ class _Training:
             raise InputError("the recipe's training text has no pair of sentences")
         if start := self.settings.start:
             checkpoint, subwords, source, target = _start_files(start, self.settings.to, self.data)
-            self._run("adopt", checkpoint, self.folder / "start.pt")
+            self._run("load", checkpoint, self.folder / "start.pt")
             shutil.copyfile(subwords, self.folder / SUBWORDS)
             dictionaries: dict[str, object] = {"srcdict": source, "tgtdict": target}
         else:

@@ -30,7 +30,7 @@ def spliced(words: Sequence[Word], part: range, answer: Sequence[Word]) -> tuple
         texts[0] = texts[0][:1].upper() + texts[0][1:]
     texts[0] = opening + texts[0].removeprefix(opening)
     texts[-1] = texts[-1].rstrip(PUNCTUATION) + closing if closing else texts[-1]
-    times = _shared_out(old[0].start, old[-1].end, texts)
+    times = _word_times(old[0].start, old[-1].end, texts)
     new = (replace(word, text=texts[i], start=times[i], end=times[i + 1]) for i, word in enumerate(answer))
     return (*before, *new, *after)
 
@@ -74,7 +74,7 @@ def as_name(text: str) -> str | None:
 
 
 def said_again(words: Sequence[Word], part: range, speech: Sequence[Word]) -> list[Word]:
-    """The part alone, though speakers repeat some words around it. Heard the same way twice, it is confirmed."""
+    """The new speech without the context that speakers repeat. If it matches the old words, they are confirmed."""
     old, new = ([tokenise(word.text) for word in each] for each in (words, speech))
     before, after = old[: part.start], old[part.stop :]
     start = max(count for count in range(len(new)) if new[:count] == before[len(before) - count :])
@@ -89,7 +89,7 @@ def said_again(words: Sequence[Word], part: range, speech: Sequence[Word]) -> li
 
 
 def is_like_a_name(words: Sequence[Word], index: int) -> bool:
-    """It has a capital that neither its place nor the word "I" explains."""
+    """Whether it is capitalised, other than as "I" or as an ordinary word that opens a sentence."""
     text = without_punctuation(words[index].text)
     is_ordinary = opens_sentence(words, index) and text.lower() in lexicon()
     return text[:1].isupper() and not _is_i(text) and not is_ordinary
@@ -99,8 +99,8 @@ def _is_i(text: str) -> bool:
     return without_punctuation(text).partition("'")[0] == "I"
 
 
-def _shared_out(start: float | None, end: float | None, texts: Sequence[str]) -> list[float | None]:
-    """The bounds of the words, by their lengths."""
+def _word_times(start: float | None, end: float | None, texts: Sequence[str]) -> list[float | None]:
+    """The words' boundaries, with the time divided in proportion to their letters."""
     if start is None or end is None:
         return [None] * (len(texts) + 1)
     letters = np.cumsum([0, *(len(text) + 1 for text in texts)])

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from cslt import Pipeline
     from cslt.audio.reading import Audio
 
-COMMON = 4.0  # on the Zipf scale; that "four" was once confirmed says nothing of the next "four"
+COMMON = 4.0  # on the Zipf scale; a confirmed word as common as "four" does not join the glossary
 LONGEST_ANSWER = 500  # characters
 
 

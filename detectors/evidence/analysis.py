@@ -51,7 +51,7 @@ class Steps:
 
     def __init__(self, cores: Cores) -> None:
         self.cores = cores
-        self.pool = ProcessLocal(partial(ThreadPoolExecutor, cores.count, "evidence"))
+        self.pool = ProcessLocal(partial(ThreadPoolExecutor, cores.count + 1))  # one may be waiting for another step
         self._made: dict[type[Step[Any]], ProcessLocal[Step[Any]]] = {}
 
     def get(self, step: type[Step[Result]]) -> Step[Result]:
@@ -62,6 +62,8 @@ class Steps:
 
 class Analysis:
     """A segment, and the results computed for it so far. `analysis[Step]` gives a result, computing it only once."""
+
+    __slots__ = ("_results", "_steps", "segment")
 
     def __init__(self, segment: Segment, steps: Steps) -> None:
         self.segment, self._steps = segment, steps

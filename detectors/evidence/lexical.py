@@ -13,7 +13,7 @@ OFTEN_REDUCED = frozenset({"a", "an", "and", "in", "is", "the", "was"})
 
 
 class Spelling(Source):
-    """What kind of word its spelling and its place show each to be."""
+    """Each word's length, case, punctuation, ending and position."""
 
     def compute(self, analysis: Analysis) -> Columns:
         count = len(analysis.words)
@@ -46,7 +46,7 @@ class Homophones(Source):
 
 
 class Trigram(Source):
-    """How well each word fits those before it, by a trigram that the recogniser never saw."""
+    """How well each word fits those before it, by a trigram that is independent of Whisper."""
 
     def compute(self, analysis: Analysis) -> Columns:
         tokens, owners = tokenise_words(analysis.texts)

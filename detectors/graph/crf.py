@@ -34,9 +34,9 @@ class LinearChain:
 
 
 def _messages(graph: Batch, local: Tensor, steps: np.ndarray) -> tuple[Tensor, Tensor]:
-    """What reaches each word from the start, and from the end. Every step is scaled, so that no length underflows.
+    """The forward and backward messages at each word. Every step is normalised, so that no length underflows.
 
-    A turn of a loop is dear, so one loop serves both: the reversed utterances are further rows of its batch.
+    Each iteration of Scan is costly, so one Scan computes both: the reversed utterances are more rows of its batch.
     """
 
     def moves(matrix: np.ndarray) -> Tensor:
@@ -103,7 +103,7 @@ class Scorer:
 
 
 def utterance_logit(graph: Batch, words: Tensor, gaps: Tensor) -> Tensor:
-    """The log odds of any error: right throughout means each word right after a right one, and no gap missing one."""
+    """The log odds of any error: by the chain rule over the words, and with no word missing from any gap."""
     first, later = graph.Slice(words, [0, 0], [1, 1], [1, 2]), graph.Slice(words, [1, 1], [END, 2], [1, 2])
     word_risks = graph.Where(graph.is_word, graph.Concat(first, later, axis=1), 0.0)
     gap_risks = graph.Where(graph.is_gap, gaps, 0.0)

@@ -55,7 +55,7 @@ class TranscriptBatch(Batch):
         return self.Add(self.Mul(gram, RADIX), last)
 
     def _log_time(self, start: Tensor, end: Tensor) -> Tensor:
-        """In hundredths, so that float32's coarseness late in a long recording changes nothing."""
+        """Rounded to hundredths, so that float32's lower precision late in a long recording changes nothing."""
         hundredths = self.Round(self.Add(self.Mul(self.Sub(end, start), 100.0), 0.15))
         return self.Where(self.IsNaN(hundredths), np.nan, self.Log(self.Add(self.Clip(hundredths, 0.0, 300.0), 2.0)))
 

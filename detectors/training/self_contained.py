@@ -128,7 +128,7 @@ def build_general(recipe: Recipe, data: DataFolders) -> bytes:
             # general-full learns from this detector's scores for the same speech, so the tables must not count it.
             for_tables += [] if is_speech else corpus
             for_trees += (chosen := random.sample(corpus, len(corpus) // group.every))
-            copies += (_as_another_recognisers(each, group.surer_by, random) for each in chosen * group.copies)
+            copies += (_with_other_confidences(each, group.surer_by, random) for each in chosen * group.copies)
     return train_self_contained(for_tables, for_trees, copies, {"recipe": settings.model_dump()})
 
 
@@ -150,7 +150,7 @@ def _corpora(group: GroupSettings, leave_out: list[str], data: DataFolders) -> I
             yield [Transcript(0, each.words, None, each.reference, each.speaker) for each in whole], True
 
 
-def _as_another_recognisers(
+def _with_other_confidences(
     utterance: TrainingUtterance, surer_by: tuple[float, float], random: Random
 ) -> TrainingUtterance:
     """Recognisers differ in how sure they sound and in how they round, and some give no times or no confidences."""

@@ -64,7 +64,7 @@ def _transcripts(lines: Iterator[tuple[str, str]], name: str, stem: str) -> Iter
 
 
 def _from_documents(documents: Iterator[tuple[str, object]], stem: str) -> Iterator[Transcript]:
-    """Fragments, such as Vosk's results, add up to one transcript. Further nameless ones are numbered."""
+    """Fragments, such as Vosk's results, are joined into one transcript. Transcripts without an id are numbered."""
     fragments: Channels | None = None
     nameless = 0
     for place, document in _objects(documents):

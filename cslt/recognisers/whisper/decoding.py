@@ -64,11 +64,11 @@ def _with_spelling(model: WhisperModel, decoding: Decoding) -> Decoding:
 
 
 def _without_loops(model: WhisperModel, decoding: Decoding) -> Decoding:
-    """People repeat themselves too, so a repeat stands if the full window hears it and it has an end."""
+    """People repeat themselves too, so a repeat is kept if the full window gives it within the length limit."""
     repeats = longest_repeat(tokenise(detokenise(decoding.beam.best.tokens))) >= SUSPICIOUS_REPEAT
-    if (repeats or _runs_away(decoding)) and _window(decoding.mel) < FULL_WINDOW:
+    if (repeats or _hits_length_limit(decoding)) and _window(decoding.mel) < FULL_WINDOW:
         [decoding] = _decode(model, [decoding.mel], decoding.prompt, FULL_WINDOW)
-    if _runs_away(decoding):
+    if _hits_length_limit(decoding):
         [beam] = model.search([decoding.states], decoding.prompt, _most_tokens(decoding.mel), forbid_repeats=True)
         return replace(decoding, beam=beam)
     return decoding
@@ -84,7 +84,7 @@ def _most_tokens(mel: np.ndarray) -> int:
     return min(SPARE_TOKENS + TOKENS_PER_SECOND * mel.shape[1] // FRAMES_PER_SECOND, LONGEST_OUTPUT)
 
 
-def _runs_away(decoding: Decoding) -> bool:
+def _hits_length_limit(decoding: Decoding) -> bool:
     return len(decoding.beam.best.tokens) >= _most_tokens(decoding.mel)
 
 
