@@ -3,10 +3,12 @@
 import json
 import os
 import re
+from pkgutil import resolve_name
 
 import pytest
 
 from cslt import InputError
+from cslt.app.cli.build import BUILDERS
 from cslt.training.recipes import SHIPPED, DataFolders, Recipe
 from detectors import Detector
 from detectors.training.corpus import read_corpus
@@ -129,3 +131,9 @@ def test_a_mistake_in_a_recipe_is_named(tmp_path):
     (tmp_path / "r.toml").write_text('based_on = "detector"\nevidence = ["confidance"]\n')
     with pytest.raises(InputError, match=r"r\.toml: evidence\.0: .*'confidance' is none of"):
         Recipe.read(tmp_path / "r.toml").settings(DetectorSettings)
+
+
+def test_every_shipped_recipe_has_its_builder():
+    kinds = {Recipe.read(path).makes for path in SHIPPED.glob("*.toml")}
+    assert kinds - {"translator", "robustness"} == BUILDERS.keys()  # those two have commands of their own
+    assert all(callable(resolve_name(builder)) for builder in BUILDERS.values())
